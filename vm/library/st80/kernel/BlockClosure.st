@@ -1,0 +1,18 @@
+BlockClosure extend [
+  isBlock [ ^true ]
+  isClosure [ ^true ]
+  argumentCount [ ^self numArgs ]
+  printOn: aStream [ aStream nextPutAll: 'a BlockClosure' ]
+
+  "Arguments that are left over are dropped, and those that are lacking are nil."
+  valueWithPossibleArgs: arguments [
+    ^self valueWithArguments: ((1 to: self numArgs) asArray collect: [ :index |
+      arguments at: index ifAbsent: [ nil ] ])
+  ]
+  valueWithEnoughArguments: arguments [ ^self valueWithArguments: (arguments first: self numArgs) asArray ]
+  valueWithExit [ ^self value: [ ^nil ] ]
+  doWhileTrue: condition [ | answer | [ answer := self value. condition value ] whileTrue. ^answer ]
+  doWhileFalse: condition [ ^self doWhileTrue: [ condition value not ] ]
+  whileNil: aBlock [ ^[ self value isNil ] whileTrue: [ aBlock value ] ]
+  whileNotNil: aBlock [ ^[ self value notNil ] whileTrue: [ aBlock value ] ]
+]

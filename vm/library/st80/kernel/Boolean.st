@@ -1,0 +1,15 @@
+Boolean extend [
+  Boolean class >> new [ ^self error: 'true and false are the only Booleans' ]
+
+  isBoolean [ ^true ]
+  isLiteral [ ^true ]
+  xor: aBoolean [ ^(self == aBoolean value) not ]
+  eqv: aBoolean [ ^self == aBoolean value ]
+  ==> aBlock [ ^self not or: [ aBlock value ] ]
+  and: first and: second [ ^(self and: first) and: second ]
+  or: first or: second [ ^(self or: first) or: second ]
+  asBit [ ^self ifTrue: [ 1 ] ifFalse: [ 0 ] ]
+  asInteger [ ^self asBit ]
+  printOn: aStream [ aStream nextPutAll: (self ifTrue: [ 'true' ] ifFalse: [ 'false' ]) ]
+  storeOn: aStream [ self printOn: aStream ]
+]

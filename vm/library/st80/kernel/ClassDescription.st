@@ -1,0 +1,41 @@
+"What classes and metaclasses have in common beyond Behavior: notes for people, and shared variables."
+Behavior subclass: ClassDescription [
+  noteAt: key [ <primitive: 'Behavior>>noteAt:'> ]
+  noteAt: key put: aString [ <primitive: 'Behavior>>noteAt:put:'> ]
+  category [ ^(self instanceSide noteAt: #category) ifNotNil: [ :text | text asSymbol ] ]
+  category: aString [ self instanceSide noteAt: #category put: aString ]
+  comment [ ^(self instanceSide noteAt: #comment) ifNil: [ '' ] ]
+  comment: aString [ self instanceSide noteAt: #comment put: aString ]
+  comment: aString stamp: stamp [ self comment: aString ]
+  hasComment [ ^self comment notEmpty ]
+
+  compile: source classified: category [
+    | selector |
+    selector := self compile: source.
+    category ifNotNil: [ self noteAt: ('>>' , selector) asSymbol put: category ].
+    ^selector
+  ]
+  compile: source classified: category notifying: requestor [ ^self compile: source classified: category ]
+  compileSilently: source [ ^self compile: source ]
+  compileSilently: source classified: category [ ^self compile: source classified: category ]
+  whichCategoryIncludesSelector: selector [
+    ^(self noteAt: ('>>' , selector) asSymbol) ifNotNil: [ :text | text asSymbol ]
+  ]
+
+  classSide [ ^self instanceSide class ]
+  theMetaClass [ ^self classSide ]
+  theNonMetaClass [ ^self instanceSide ]
+  isMeta [ ^self isMetaclass ]
+  isClassSide [ ^self isMetaclass ]
+  isInstanceSide [ ^self isMetaclass not ]
+
+  "The nearest of the class's pools that is a dictionary with that key, or nil."
+  poolDefining: name [
+    self instanceSide withAllSuperclassesDo: [ :class |
+      class sharedPoolNames do: [ :poolName |
+        | pool |
+        pool := Smalltalk at: poolName ifAbsent: [ nil ].
+        (pool isDictionary and: [ pool includesKey: name ]) ifTrue: [ ^pool ] ] ].
+    ^nil
+  ]
+]

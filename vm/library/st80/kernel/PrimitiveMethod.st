@@ -1,0 +1,4 @@
+"A method that the VM implements."
+CompiledMethod subclass: PrimitiveMethod [
+  isPrimitive [ ^true ]
+]

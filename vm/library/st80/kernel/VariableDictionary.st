@@ -1,0 +1,25 @@
+"The protocol of a Dictionary, over names that the VM binds. A subclass has keys, includesKey:,
+ valueAt:, at:put: and errorAbsent:."
+Object subclass: VariableDictionary [
+  isDictionary [ ^true ]
+  at: key [ ^self at: key ifAbsent: [ self errorAbsent: key ] ]
+  at: key ifAbsent: aBlock [
+    ^(self includesKey: key) ifTrue: [ self valueAt: key asSymbol ] ifFalse: [ aBlock value ]
+  ]
+  at: key ifAbsentPut: aBlock [ ^self at: key ifAbsent: [ self at: key put: aBlock value ] ]
+  at: key ifPresent: aBlock [ ^self at: key ifPresent: aBlock ifAbsent: [ nil ] ]
+  at: key ifPresent: present ifAbsent: absent [ ^present cull: (self at: key ifAbsent: [ ^absent value ]) ]
+  associationAt: key [ ^key -> (self at: key) ]
+  add: anAssociation [ self at: anAssociation key put: anAssociation value. ^anAssociation ]
+  removeKey: key [ ^self removeKey: key ifAbsent: [ self errorAbsent: key ] ]
+  size [ ^self keys size ]
+  isEmpty [ ^self keys isEmpty ]
+  notEmpty [ ^self keys notEmpty ]
+  values [ ^self keys collect: [ :key | self at: key ] ]
+  associations [ ^self keys collect: [ :key | self associationAt: key ] ]
+  do: aBlock [ self values do: aBlock ]
+  keysDo: aBlock [ self keys do: aBlock ]
+  keysAndValuesDo: aBlock [ self keys do: [ :key | aBlock value: key value: (self at: key) ] ]
+  associationsDo: aBlock [ self associations do: aBlock ]
+  keyAtValue: value [ ^self keys detect: [ :key | (self at: key) == value ] ifNone: [ nil ] ]
+]
