@@ -1,0 +1,2 @@
+"The condition given to assert: was false."
+Error subclass: AssertionFailure [ ]

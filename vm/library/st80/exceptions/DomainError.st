@@ -1,0 +1,12 @@
+"A number for which a function is not defined."
+ArithmeticError subclass: DomainError [
+  | from to |
+
+  DomainError class >> signal: text from: low [ ^self signal: text from: low to: Float infinity ]
+  DomainError class >> signal: text from: low to: high [ ^self new from: low; to: high; signal: text ]
+
+  from [ ^from ]
+  from: aNumber [ from := aNumber ]
+  to [ ^to ]
+  to: aNumber [ to := aNumber ]
+]

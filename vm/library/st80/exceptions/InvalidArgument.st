@@ -1,0 +1,2 @@
+"An argument that a method cannot use."
+InvalidValue subclass: InvalidArgument [ ]

@@ -1,0 +1,4 @@
+"A call of an abstract method."
+SelectorException subclass: SubclassResponsibility [
+  complaint [ ^'is abstract, and a subclass should have overridden it' ]
+]

@@ -1,0 +1,7 @@
+SystemDictionary extend [
+  "GNU Smalltalk's names for exceptions that Pharo also has."
+  makeIndexOutOfRange [ ^SubscriptOutOfBounds ]
+  makeEmptyCollection [ ^CollectionIsEmpty ]
+  makeElementNotFound [ ^NotFound ]
+  makeBadReturn [ ^BlockCannotReturn ]
+]

@@ -1,0 +1,3 @@
+UndefinedObject extend [
+  handles: anException [ ^false ]
+]

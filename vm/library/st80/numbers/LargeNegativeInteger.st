@@ -1,0 +1,4 @@
+"An integer below SmallInteger minVal."
+Integer subclass: LargeNegativeInteger [
+  isLarge [ ^true ]
+]

@@ -1,0 +1,4 @@
+"An integer above SmallInteger maxVal."
+Integer subclass: LargePositiveInteger [
+  isLarge [ ^true ]
+]

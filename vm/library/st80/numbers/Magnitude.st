@@ -1,0 +1,12 @@
+"Something that can be compared along a line. A subclass defines <, = and hash."
+Object subclass: Magnitude [
+  < other [ ^self subclassResponsibility ]
+  > other [ ^other < self ]
+  <= other [ ^(other < self) not ]
+  >= other [ ^(self < other) not ]
+  between: low and: high [ ^self >= low and: [ self <= high ] ]
+  max: other [ ^self > other ifTrue: [ self ] ifFalse: [ other ] ]
+  min: other [ ^self < other ifTrue: [ self ] ifFalse: [ other ] ]
+  min: high max: low [ ^(self min: high) max: low ]
+  clampBetween: low and: high [ ^self min: high max: low ]
+]

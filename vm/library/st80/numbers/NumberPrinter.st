@@ -1,0 +1,81 @@
+"The longer ways to write a number."
+Object subclass: NumberPrinter [
+  "The fewest digits that read back as the same Float."
+  NumberPrinter class >> printFloat: float base: radix [
+    | text mark |
+    float isNaN ifTrue: [ ^'Float nan' ].
+    float isInfinite ifTrue: [ ^float > 0 ifTrue: [ 'Float infinity' ] ifFalse: [ 'Float infinity negated' ] ].
+    float = 0.0 ifTrue: [ ^float signBit = 0 ifTrue: [ '0.0' ] ifFalse: [ '-0.0' ] ].
+    float < 0.0 ifTrue: [ ^'-' , (self printFloat: float negated base: radix) ].
+    radix = 10 ifFalse: [ ^self printPositive: float base: radix ].
+    text := float shortestDigits.
+    mark := text indexOf: $e.
+    ^self
+      placePointIn: (mark = 2 ifTrue: [ text copyFrom: 1 to: 1 ] ifFalse: [ (text copyFrom: 1 to: 1) , (text copyFrom: 3 to: mark - 1) ])
+      exponent: ((text at: mark + 1) = $-
+        ifTrue: [ (NumberParser valueOf: (text copyFrom: mark + 2 to: text size) base: 10) negated ]
+        ifFalse: [ NumberParser valueOf: (text copyFrom: mark + 1 to: text size) base: 10 ])
+  ]
+
+  NumberPrinter class >> printPositive: float base: radix [
+    | exact unit digits text |
+    exact := float asFraction.
+    unit := float floorLog: radix.
+    [ digits := (exact / (radix raisedTo: unit)) rounded.
+      (digits * (radix raisedTo: unit)) asFloat = float ] whileFalse: [ unit := unit - 1 ].
+    digits = radix ifTrue: [ ^self placePointIn: '1' exponent: unit + 1 ].
+    text := digits printString: radix.
+    ^self placePointIn: text exponent: unit + text size - 1
+  ]
+
+  "The exponent is that of the first digit."
+  NumberPrinter class >> placePointIn: digits exponent: exponent [
+    | whole |
+    (exponent between: -4 and: 15) ifFalse: [ ^(self placePointIn: digits exponent: 0) , 'e' , exponent printString ].
+    whole := exponent + 1.
+    whole <= 0 ifTrue: [ ^'0.' , (String new: whole negated withAll: $0) , digits ].
+    whole >= digits size ifTrue: [ ^digits , (String new: whole - digits size withAll: $0) , '.0' ].
+    ^(digits copyFrom: 1 to: whole) , '.' , (digits copyFrom: whole + 1 to: digits size)
+  ]
+
+  "Rounds the exact value, and a half away from zero."
+  NumberPrinter class >> print: number places: places [
+    | scaled digits |
+    number isFinite ifFalse: [ ^number printString ].
+    places <= 0 ifTrue: [ ^number rounded printString ].
+    scaled := (number asFraction * (10 raisedTo: places)) rounded.
+    digits := scaled abs printStringPadded: places + 1.
+    ^(scaled < 0 ifTrue: [ '-' ] ifFalse: [ '' ])
+      , (digits copyFrom: 1 to: digits size - places) , '.' , (digits copyFrom: digits size - places + 1 to: digits size)
+  ]
+
+  "Zeros go after a minus sign, and any other padding before it."
+  NumberPrinter class >> print: integer base: radix width: width pad: pad [
+    | text |
+    (integer < 0 and: [ pad = $0 ]) ifTrue: [ ^'-' , (self print: integer negated base: radix width: width - 1 pad: pad) ].
+    text := integer printString: radix.
+    ^(String new: (width - text size max: 0) withAll: pad) , text
+  ]
+
+  NumberPrinter class >> printWithCommas: integer [
+    | digits |
+    digits := integer abs printString.
+    ^String streamContents: [ :stream |
+      integer < 0 ifTrue: [ stream nextPut: $- ].
+      1 to: digits size do: [ :index |
+        stream nextPut: (digits at: index).
+        (index < digits size and: [ digits size - index \\ 3 = 0 ]) ifTrue: [ stream nextPut: $, ] ] ]
+  ]
+
+  NumberPrinter class >> printRoman: integer [
+    | rest |
+    rest := integer abs.
+    ^String streamContents: [ :stream |
+      integer < 0 ifTrue: [ stream nextPut: $- ].
+      #(1000 900 500 400 100 90 50 40 10 9 5 4 1)
+        with: #('M' 'CM' 'D' 'CD' 'C' 'XC' 'L' 'XL' 'X' 'IX' 'V' 'IV' 'I')
+        do: [ :value :letters |
+          rest // value timesRepeat: [ stream nextPutAll: letters ].
+          rest := rest \\ value ] ]
+  ]
+]

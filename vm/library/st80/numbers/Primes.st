@@ -1,0 +1,37 @@
+"Finds and tests prime numbers."
+Object subclass: Primes [
+  "The sieve of Eratosthenes."
+  Primes class >> upTo: limit [
+    | isComposite primes |
+    isComposite := ByteArray new: (limit max: 0).
+    primes := OrderedCollection new.
+    2 to: limit do: [ :each |
+      (isComposite at: each) = 0 ifTrue: [
+        primes add: each.
+        each * each to: limit by: each do: [ :multiple | isComposite at: multiple put: 1 ] ] ].
+    ^primes asArray
+  ]
+
+  "Miller and Rabin's test. These bases make it certain below 3.3e24; above that it finds probable primes."
+  Primes class >> includes: integer [
+    | bases |
+    integer < 2 ifTrue: [ ^false ].
+    bases := #(2 3 5 7 11 13 17 19 23 29 31 37 41).
+    bases do: [ :each | integer \\ each = 0 ifTrue: [ ^integer = each ] ].
+    integer < 1000000 ifTrue: [
+      43 to: integer sqrtFloor by: 2 do: [ :each | integer \\ each = 0 ifTrue: [ ^false ] ].
+      ^true ].
+    ^bases allSatisfy: [ :each | self is: integer strongProbablePrimeTo: each ]
+  ]
+
+  Primes class >> is: integer strongProbablePrimeTo: base [
+    | twos power |
+    twos := (integer - 1) lowBit - 1.
+    power := base raisedTo: integer - 1 >> twos modulo: integer.
+    power = 1 ifTrue: [ ^true ].
+    twos timesRepeat: [
+      power = (integer - 1) ifTrue: [ ^true ].
+      power := power * power \\ integer ].
+    ^false
+  ]
+]

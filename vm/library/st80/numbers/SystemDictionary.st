@@ -1,0 +1,8 @@
+SystemDictionary extend [
+  "There is one kind of Float."
+  makeFloatD [ ^Float ]
+  makeFloatE [ ^Float ]
+  makeFloatQ [ ^Float ]
+  makeBoxedFloat64 [ ^Float ]
+  makeSmallFloat64 [ ^Float ]
+]
