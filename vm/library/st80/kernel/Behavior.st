@@ -2,8 +2,8 @@
 Object subclass: Behavior [
   basicNew [ <primitive: 'Behavior>>basicNew'> ]
   basicNew: size [ <primitive: 'Behavior>>basicNew:'> ]
-  new [ ^self basicNew initialize ]
-  new: size [ ^(self basicNew: size) initialize ]
+  new [ | instance | instance := self basicNew. instance initialize. ^instance ]
+  new: size [ | instance | instance := self basicNew: size. instance initialize. ^instance ]
   isBehavior [ ^true ]
   environment [ ^Smalltalk ]
 

@@ -29,6 +29,10 @@ nil subclass: Object [
   basicAt: index [ <primitive: 'Indexed>>at:'> ^IndexFailure of: self at: index ]
   at: index put: value [ <primitive: 'Indexed>>at:put:'> ^IndexFailure of: self at: index put: value ]
   basicAt: index put: value [ <primitive: 'Indexed>>at:put:'> ^IndexFailure of: self at: index put: value ]
+  errorSubscriptBounds: index [
+    <hidden>
+    ^SubscriptOutOfBounds signalFor: index lowerBound: 1 upperBound: self size in: self
+  ]
 
   "Copying. A class whose copies must not share a part copies that part in postCopy."
   copy [ ^self shallowCopy postCopy ]
@@ -141,7 +145,7 @@ nil subclass: Object [
   instVarNamed: name [ ^self instVarAt: (self class indexOfInstVar: name) ]
   instVarNamed: name put: value [ ^self instVarAt: (self class indexOfInstVar: name) put: value ]
   sizeInMemory [ <primitive: 'Object>>objectSize'> ]
-  become: anObject [ ^Mirror swap: self with: anObject ]
+  become: anObject [ ^Mirror exchange: self with: anObject ]
   becomeForward: anObject [ ^Mirror forward: self to: anObject ]
   changeClassTo: aClass [ ^Mirror setClassOf: self to: aClass ]
   primitiveChangeClassTo: anObject [ ^self changeClassTo: anObject class ]

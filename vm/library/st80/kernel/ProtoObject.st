@@ -11,7 +11,7 @@ nil subclass: ProtoObject [
   ifNotNil: present [ ^present cull: self ]
   ifNil: absent ifNotNil: present [ ^present cull: self ]
   ifNotNil: present ifNil: absent [ ^present cull: self ]
-  become: anObject [ ^Mirror swap: self with: anObject ]
+  become: anObject [ ^Mirror exchange: self with: anObject ]
   becomeForward: anObject [ ^Mirror forward: self to: anObject ]
 
   doesNotUnderstand: aMessage [

@@ -1,0 +1,19 @@
+BlockClosure extend [
+  newProcess [ ^Processor newProcess: self ]
+  newProcessWith: arguments [ ^[ self valueWithArguments: arguments ] newProcess ]
+  fork [ ^self newProcess resume ]
+  forkAt: priority [ ^(self newProcess priority: priority) resume ]
+  forkNamed: name [ ^(self newProcess name: name) resume ]
+  forkAt: priority named: name [ ^(self newProcess priority: priority; name: name) resume ]
+  forkAndWait [
+    | done |
+    done := Semaphore new.
+    [ self ensure: [ done signal ] ] fork.
+    done wait
+  ]
+  valueUnpreemptively [ ^Processor atomically: self ]
+  valueWithoutPreemption [ ^Processor atomically: self ]
+
+  "If the time, a Duration or a Delay, runs out, the receiver is unwound and the other block answers."
+  valueWithin: time onTimeout: aBlock [ ^time asDelay value: self onTimeoutDo: aBlock ]
+]

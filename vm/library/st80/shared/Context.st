@@ -1,0 +1,14 @@
+Context extend [
+  isContext [ ^true ]
+  parentContext [ ^self sender ]
+  printOn: aStream [ aStream nextPutAll: self asString ]
+
+  "This context and its senders."
+  stack [
+    | all each |
+    all := OrderedCollection new.
+    each := self.
+    [ each notNil ] whileTrue: [ all add: each. each := each sender ].
+    ^all
+  ]
+]

@@ -1,0 +1,3 @@
+Delivery extend [
+  printOn: aStream [ aStream nextPutAll: self asString ]
+]

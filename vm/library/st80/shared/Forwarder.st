@@ -1,0 +1,4 @@
+Forwarder extend [
+  "It would pass initialize on."
+  Forwarder class >> new [ ^self basicNew ]
+]

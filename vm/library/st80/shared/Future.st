@@ -1,0 +1,4 @@
+Future extend [
+  "It would pass initialize on."
+  Future class >> new [ ^self basicNew ]
+]

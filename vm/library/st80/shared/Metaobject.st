@@ -1,0 +1,3 @@
+Metaobject extend [
+  Metaobject class >> new [ ^self basicNew initialize; yourself ]
+]

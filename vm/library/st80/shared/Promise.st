@@ -1,0 +1,3 @@
+Promise extend [
+  Promise class >> new [ ^self basicNew initialize; yourself ]
+]

@@ -1,0 +1,3 @@
+Vat extend [
+  Vat class >> new [ Vat prepare. ^self basicNew initialize; yourself ]
+]
