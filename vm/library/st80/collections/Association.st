@@ -1,0 +1,12 @@
+"A key with a value."
+LookupKey subclass: Association [
+  | value |
+  Association class >> key: key value: value [ ^self basicNew key: key value: value ]
+  key: aKey value: anObject [ key := aKey. value := anObject ]
+  value [ ^value ]
+  value: anObject [ value := anObject ]
+  isAssociation [ ^true ]
+  = other [ ^super = other and: [ value = other value ] ]
+  printOn: out [ out print: key; nextPutAll: '->'; print: value ]
+  storeOn: out [ out nextPut: $(; store: key; nextPutAll: ' -> '; store: value; nextPut: $) ]
+]

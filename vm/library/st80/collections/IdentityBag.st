@@ -1,0 +1,4 @@
+"A Bag that compares with ==."
+Bag subclass: IdentityBag [
+  IdentityBag class >> contentsClass [ ^IdentityDictionary ]
+]

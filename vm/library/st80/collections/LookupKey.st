@@ -1,0 +1,11 @@
+"Something that is compared by its key."
+Magnitude subclass: LookupKey [
+  | key |
+  LookupKey class >> key: key [ ^self basicNew key: key ]
+  key [ ^key ]
+  key: anObject [ key := anObject ]
+  < other [ ^key < other key ]
+  = other [ ^self species == other species and: [ key = other key ] ]
+  hash [ ^key hash ]
+  printOn: out [ out print: key ]
+]

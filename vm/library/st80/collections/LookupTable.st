@@ -1,0 +1,3 @@
+"GNU Smalltalk's name for a Dictionary whose Associations are of no interest."
+Dictionary subclass: LookupTable [
+]

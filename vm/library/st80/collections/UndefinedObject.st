@@ -1,0 +1,3 @@
+UndefinedObject extend [
+  isEmptyOrNil [ ^true ]
+]

@@ -1,0 +1,4 @@
+"A dictionary lacks a value."
+NotFound subclass: ValueNotFound [
+  subject [ ^'value ' , super subject ]
+]

@@ -1,0 +1,7 @@
+SystemDictionary extend [
+  makeByteString [ ^String ]
+  makeWideString [ ^String ]
+  makeUnicodeString [ ^String ]
+  makeByteSymbol [ ^Symbol ]
+  makeWideSymbol [ ^Symbol ]
+]
