@@ -30,4 +30,5 @@ ArrayedCollection subclass: ByteArray [
   putOn: out [ out nextPutAll: self ]
   printOn: out [ out nextPutAll: '#['. self printOn: out delimiter: ' '. out nextPut: $] ]
   storeOn: out [ self printOn: out ]
+  isByteArray [ ^true ]
 ]

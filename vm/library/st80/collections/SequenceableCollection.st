@@ -32,7 +32,7 @@ Collection subclass: SequenceableCollection [
   atWrap: index [ ^self at: index - 1 \\ self size + 1 ]
   atWrap: index put: element [ ^self at: index - 1 \\ self size + 1 put: element ]
   atRandom [ self emptyCheck. ^self at: self size atRandom ]
-  atRandom: random [ self emptyCheck. ^self at: (random nextInt: self size) ]
+  atRandom: random [ self emptyCheck. ^self at: (random nextInteger: self size) ]
   first [ ^self at: 1 ]
   second [ ^self at: 2 ]
   third [ ^self at: 3 ]
@@ -258,7 +258,7 @@ Collection subclass: SequenceableCollection [
   reverseInPlace [ 1 to: self size // 2 do: [ :index | self swap: index with: self size + 1 - index ] ]
   shuffled [ ^(self collect: [ :each | each ]) shuffle ]
   shuffle [ self size to: 2 by: -1 do: [ :index | self swap: index with: index atRandom ] ]
-  shuffleBy: random [ self size to: 2 by: -1 do: [ :index | self swap: index with: (random nextInt: index) ] ]
+  shuffleBy: random [ self size to: 2 by: -1 do: [ :index | self swap: index with: (random nextInteger: index) ] ]
 
   "Splitting and joining"
   splitOn: separator [ ^separator split: self ]
@@ -285,7 +285,6 @@ Collection subclass: SequenceableCollection [
         separatedBy: [ out nextPutAll: self ] ]
   ]
   join [ ^self isEmpty ifTrue: [ #() ] ifFalse: [ self first species join: self ] ]
-  concatenation [ ^Array join: self ]
 
   "Sorting. A sort block of nil means ascending order."
   sort [ ^self sort: nil ]
@@ -301,5 +300,5 @@ Collection subclass: SequenceableCollection [
   readStream [ ^ReadStream on: self ]
   readStreamDo: reader [ ^reader value: self readStream ]
   writeStream [ ^WriteStream on: self ]
-  errorSizeMismatch [ <hidden> ^self error: 'the collections differ in size' ]
+  errorSizeMismatch [ <hidden> ^SizeMismatch signal ]
 ]

@@ -103,4 +103,9 @@ Object subclass: Stream [
   space: count [ self next: count put: Character space ]
   tab [ self nextPut: Character tab ]
   tab: count [ self next: count put: Character tab ]
+  putObject: anObject [
+    "What << does with an object that has no putOn: of its own."
+    self holdsText ifTrue: [ self display: anObject ] ifFalse: [ self nextPut: anObject ]
+  ]
+  holdsText [ ^self collectionSpecies == String ]
 ]

@@ -36,4 +36,5 @@ Stream subclass: TextCollector [
   write: text [ isError ifTrue: [ self writeError: text ] ifFalse: [ self writeOutput: text ] ]
   writeOutput: text [ <primitive: 'System>>printString:'> ]
   writeError: text [ <primitive: 'System>>errorPrint:'> ]
+  collectionSpecies [ ^String ]
 ]

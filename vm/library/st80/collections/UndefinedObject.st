@@ -1,3 +1,0 @@
-UndefinedObject extend [
-  isEmptyOrNil [ ^true ]
-]

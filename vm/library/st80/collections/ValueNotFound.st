@@ -1,4 +1,0 @@
-"A dictionary lacks a value."
-NotFound subclass: ValueNotFound [
-  subject [ ^'value ' , super subject ]
-]
