@@ -59,7 +59,7 @@ nil subclass: Object [
   asString [ ^self displayString ]
   storeOn: aStream [ ObjectPrinter store: self on: aStream ]
   storeString [ ^String streamContents: [ :stream | self storeOn: stream ] ]
-  putOn: aStream [ aStream nextPut: self ]
+  putOn: aStream [ aStream putObject: self ]
 
   print [ Transcript nextPutAll: self printString ]
   printNl [ Transcript nextPutAll: self printString; cr ]

@@ -45,7 +45,10 @@ VariableDictionary subclass: SystemDictionary [
     ^self at: name ifPresent: [ :value | value isBehavior ifTrue: [ value ] ]
   ]
   hasClassNamed: name [ ^(self classNamed: name) notNil ]
-  allClasses [ ^(self values select: [ :each | each isBehavior ]) asOrderedCollection removeDuplicates ]
+  allClasses [
+    ^(self associations select: [ :each | each value isBehavior and: [ each value name == each key ] ])
+      collect: [ :each | each value ]
+  ]
   allClassesDo: aBlock [ self allClasses do: aBlock ]
   classNames [ ^self allClasses collect: [ :each | each name ] ]
   programClasses [ <primitive: 'Image>>programClasses'> ]
