@@ -18,7 +18,9 @@ ArrayedCollection subclass: ByteArray [
   asByteArray [ ^self ]
   asString [ ^self collect: [ :byte | Character value: byte ] as: String ]
   asInteger [ ^self inject: 0 into: [ :number :byte | number * 256 + byte ] ]
-  utf8Decoded [ <primitive: 'Text>>utf8Decoded'> ^self error: 'the bytes are not valid UTF-8' ]
+  utf8Decoded [ ^self utf8DecodedIfInvalid: [ self error: 'the bytes are not valid UTF-8' ] ]
+  utf8DecodedIfInvalid: invalidBlock [ ^self utf8DecodedOrNil ifNil: [ invalidBlock value ] ]
+  utf8DecodedOrNil [ <primitive: 'Text>>utf8Decoded'> ^nil ]
   base64Encoded [ ^Base64 encode: self ]
   hex [
     ^String streamContents: [ :out |

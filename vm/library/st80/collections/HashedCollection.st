@@ -62,4 +62,11 @@ Collection subclass: HashedCollection [
       array at: index put: nil.
       self noCheckAdd: entry ]
   ]
+  scanFor: key hashedBy: hashBlock comparedBy: equalBlock [
+    | index entry |
+    index := self homeOf: (hashBlock value: key).
+    [ (entry := array at: index) == nil or: [ equalBlock value: (self keyOf: entry) value: key ] ]
+      whileFalse: [ index := index \\ array size + 1 ].
+    ^index
+  ]
 ]

@@ -14,10 +14,10 @@ Stream subclass: PositionableStream [
   notEmpty [ ^self isEmpty not ]
 
   position [ ^position ]
-  position: index [
+  position: index [ self checkPosition: index. position := index ]
+  checkPosition: index [
     (index between: 0 and: self size) ifFalse: [
-      ^self error: 'the position ' , index printString , ' is outside the stream' ].
-    position := index
+      self error: 'the position ' , index printString , ' is outside the stream' ]
   ]
   reset [ self position: 0 ]
   setToEnd [ self position: self size ]

@@ -14,7 +14,8 @@ Object subclass: Stream [
   next [ ^self subclassResponsibility ]
   atEnd [ ^self subclassResponsibility ]
   do: action [ [ self atEnd ] whileFalse: [ action value: self next ] ]
-  next: count [
+  next: count [ ^self nextOneByOne: count ]
+  nextOneByOne: count [
     ^self collectionSpecies streamContents: [ :out |
       [ out position >= count or: [ self atEnd ] ] whileFalse: [ out nextPut: self next ] ]
   ]

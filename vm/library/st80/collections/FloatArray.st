@@ -1,0 +1,4 @@
+"Floats, in double precision."
+NumberArray subclass: FloatArray [
+  coerce: number [ ^number asFloat ]
+]

@@ -1,0 +1,4 @@
+SystemDictionary extend [
+  makeMatrix [ ^Array2D ]
+  makeFloat64Array [ ^FloatArray ]
+]

@@ -1,0 +1,4 @@
+"A WeakSet that compares with ==."
+WeakSet subclass: WeakIdentitySet [
+  tableClass [ ^WeakIdentityKeyDictionary ]
+]

@@ -1,0 +1,3 @@
+"A file that was to be read is not there."
+FileException subclass: FileDoesNotExistException [
+]

@@ -1,0 +1,7 @@
+"What Pharo programs ask about the operating system."
+Object subclass: OSPlatform [
+  OSPlatform class >> current [ ^self new ]
+  lineEnding [ ^String lf ]
+  isUnix [ ^true ]
+  isWindows [ ^false ]
+]

@@ -1,0 +1,4 @@
+String extend [
+  asFileReference [ ^FileReference path: self ]
+  asFile [ ^File path: self ]
+]
