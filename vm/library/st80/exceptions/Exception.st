@@ -39,7 +39,7 @@ Object subclass: Exception [
 
   "What happens if nothing handles this. Its answer is that of signal."
   defaultAction [ ^self noHandler ]
-  noHandler [ ^Mirror abort: (self class == Error ifTrue: [ self messageText asString ] ifFalse: [ self description ]) ]
+  noHandler [ ^UnhandledError signalForException: self ]
 
   signal [ ^(self signalAnswering: [ :value | ^value ]) signal ]
   signal: text [ self messageText: text. ^self signal ]

@@ -121,7 +121,6 @@ Magnitude subclass: Number [
   raisedTo: power [ ^Powers raise: self to: power ]
   raisedToInteger: power [ ^Powers raise: self toInteger: power ]
 
-  isLiteral [ ^false ]
   printOn: aStream [ self printOn: aStream base: 10 ]
   storeOn: aStream [ self printOn: aStream ]
   printString: radix [ ^String streamContents: [ :stream | self printOn: stream base: radix ] ]

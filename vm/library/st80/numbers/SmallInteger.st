@@ -6,4 +6,5 @@ Integer subclass: SmallInteger [
   SmallInteger class >> smallest [ ^self minVal ]
 
   isLarge [ ^false ]
+  isSmallInteger [ ^true ]
 ]

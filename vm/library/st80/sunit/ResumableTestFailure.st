@@ -1,0 +1,4 @@
+"A failure after which a test can go on."
+TestFailure subclass: ResumableTestFailure [
+  isResumable [ ^true ]
+]

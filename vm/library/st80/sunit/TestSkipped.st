@@ -1,0 +1,2 @@
+"Ends a test without a verdict."
+Exception subclass: TestSkipped [ ]

@@ -1,0 +1,62 @@
+"A day."
+CalendarMagnitude subclass: Date [
+  | dayNumber |
+
+  Date class >> dayNumber: count [ ^self basicNew setDayNumber: count ]
+  Date class >> julianDayNumber: count [ ^self dayNumber: count - 2440588 ]
+  Date class >> fromDays: since1901 [ ^self dayNumber: (self firstDayOf: 1901) + since1901 ]
+  Date class >> fromSeconds: since1901 [ ^self fromDays: since1901 // 86400 ]
+  Date class >> new [ ^self fromDays: 0 ]
+  Date class >> today [ ^DateAndTime now asDate ]
+  Date class >> current [ ^self today ]
+  Date class >> tomorrow [ ^self today next ]
+  Date class >> yesterday [ ^self today previous ]
+  Date class >> dateAndTimeNow [ ^Time dateAndTimeNow ]
+  Date class >> year: year day: day [
+    ^self dayNumber: (self firstDayOf: year) + (self check: day upTo: (self daysInYear: year)) - 1
+  ]
+  Date class >> year: year month: month day: day [
+    self check: day upTo: (self daysInMonth: month forYear: year).
+    ^self year: year day: (self daysBeforeMonth: (self indexOfMonth: month) year: year) + day
+  ]
+  Date class >> newDay: day year: year [ ^self year: year day: day ]
+  Date class >> newDay: day month: month year: year [ ^self year: year month: month day: day ]
+  Date class >> newDay: day monthIndex: month year: year [ ^self year: year month: month day: day ]
+  Date class >> readFrom: aStream [ ^(TimeParser on: aStream) nextDate ]
+  Date class >> fromString: text [ ^self readFrom: text readStream ]
+
+  setDayNumber: count [ dayNumber := count ]
+  dayNumber [ ^dayNumber ]
+
+  addDays: count [ ^Date dayNumber: dayNumber + count ]
+  subtractDays: count [ ^self addDays: count negated ]
+  subtractDate: other [ ^dayNumber - other dayNumber ]
+  next [ ^self addDays: 1 ]
+  previous [ ^self addDays: -1 ]
+  + aDuration [ ^(self asDateAndTime + aDuration) asDate ]
+  - other [
+    | difference |
+    difference := self asDateAndTime - other.
+    ^(difference isKindOf: Duration) ifTrue: [ difference ] ifFalse: [ difference asDate ]
+  ]
+
+  "A day that the new month lacks becomes its last."
+  addMonths: count [
+    | months first |
+    months := self year * 12 + self month - 1 + count.
+    first := Date year: months // 12 month: months \\ 12 + 1 day: 1.
+    ^first addDays: (self dayOfMonth min: first daysInMonth) - 1
+  ]
+
+  < other [ ^dayNumber < other dayNumber ]
+  = other [ ^(other isKindOf: Date) and: [ dayNumber = other dayNumber ] ]
+  hash [ ^dayNumber hash ]
+
+  asDateAndTime [ ^DateAndTime date: self time: Time midnight ]
+  start [ ^self asDateAndTime ]
+  asSeconds [ ^self asDateAndTime asSeconds ]
+
+  printOn: aStream [ aStream print: self dayOfMonth; space; nextPutAll: self monthName; space; print: self year ]
+  mmddyyyy [ ^self month printString , '/' , self dayOfMonth printString , '/' , self year printString ]
+  storeOn: aStream [ aStream print: self yyyymmdd; nextPutAll: ' asDate' ]
+]

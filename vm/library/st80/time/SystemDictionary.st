@@ -1,0 +1,3 @@
+SystemDictionary extend [
+  makeDateTime [ ^DateAndTime ]
+]
