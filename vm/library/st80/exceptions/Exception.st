@@ -1,6 +1,6 @@
 "Something that a handler may deal with. The handler runs before anything is unwound."
 Object subclass: Exception [
-  | messageText tag signaler activeHandler resumptionPoint resignalPoint |
+  | messageText tag signaler wasSignalled activeHandler resumptionPoint resignalPoint |
 
   Exception class >> signal [ ^self new signal ]
   Exception class >> signal: text [ ^self new signal: text ]
@@ -21,8 +21,10 @@ Object subclass: Exception [
   receiver [ ^signaler ]
   isResumable [ ^true ]
 
-  "A subclass may define either of description and messageText by the other."
+  "Once signalled, an exception always has a text. A subclass may define either of description
+   and messageText by the other."
   standardMessageText [
+    wasSignalled ifNil: [ ^nil ].
     messageText := ''.
     ^[ self description ] ensure: [ messageText := nil ]
   ]
@@ -30,7 +32,7 @@ Object subclass: Exception [
   description [
     | name text |
     name := self class name asString.
-    text := self messageText.
+    text := self messageText ifNil: [ ^name ].
     text isString ifFalse: [ text := text printString ].
     ^(text isEmpty or: [ text = name ]) ifTrue: [ name ] ifFalse: [ name , ': ' , text ]
   ]
@@ -69,6 +71,7 @@ Object subclass: Exception [
 
   "Gives the block the value of signal, or else answers the exception to signal in place of this one."
   signalAnswering: exit [
+    wasSignalled := true.
     exit value: (self signalFrom: Handler innermost resignalAt: [ :replacement | ^replacement ])
   ]
 

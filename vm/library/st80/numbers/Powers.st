@@ -3,15 +3,14 @@ Object subclass: Powers [
   Powers class >> raise: base to: power [
     power isInteger ifTrue: [ ^base raisedToInteger: power ].
     power isNumber ifFalse: [ ^power adaptToNumber: base andSend: #raisedTo: ].
-    (power isRational and: [ power denominator = 1 ]) ifTrue: [ ^base raisedToInteger: power numerator ].
     (base = 0 and: [ power < 0 ]) ifTrue: [ ^1 divideByZero ].
-    (power isFraction and: [ base isRational or: [ base < 0 ] ]) ifTrue: [
-      (base < 0 and: [ power denominator odd ]) ifTrue: [
-        ^(self raise: base negated to: power) * (power numerator odd ifTrue: [ -1 ] ifFalse: [ 1 ]) ].
-      base < 0 ifFalse: [
-        (self exactRoot: power denominator of: base) ifNotNil: [ :root | ^root raisedToInteger: power numerator ] ] ].
-    (base < 0 and: [ power fractionPart ~= 0 ]) ifTrue: [
-      ^DomainError signal: 'a negative number has no power ' , power printString ].
+    base < 0 ifTrue: [
+      (power isFraction and: [ power denominator odd ]) ifFalse: [
+        ^DomainError signal: 'a negative number has no power ' , power printString ].
+      ^(self raise: base negated to: power) * (power numerator odd ifTrue: [ -1 ] ifFalse: [ 1 ]) ].
+    (base isRational and: [ power isRational ]) ifTrue: [
+      (self exactRoot: power denominator of: base) ifNotNil: [ :root |
+        ^((base isKindOf: ScaledDecimal) ifTrue: [ base coerce: root ] ifFalse: [ root ]) raisedToInteger: power numerator ] ].
     (base > 0 and: [ self isBeyondFloats: base ]) ifTrue: [ ^(base ln * power) exp ].
     ^base asFloat basicRaisedTo: power asFloat
   ]
