@@ -64,7 +64,8 @@ Object subclass: Behavior [
   adoptInstance: anObject [ ^Mirror setClassOf: anObject to: self ]
 
   "Finding methods"
-  selectors [ <primitive: 'Behavior>>selectors'> ]
+  selectors [ ^SelectorSet ofDistinct: self selectorArray ]
+  selectorArray [ <primitive: 'Behavior>>selectors'> ]
   includesSelector: selector [ <primitive: 'Class>>hasMethod:'> ]
   lookupSelector: selector [ <primitive: 'Class>>lookup:'> ^self lookupSelector: selector asSymbol ]
   canUnderstand: selector [ ^(self lookupSelector: selector) notNil ]

@@ -44,6 +44,8 @@ VariableDictionary subclass: SystemDictionary [
     (name endsWith: ' class') ifTrue: [ ^(self classNamed: (name allButLast: 6)) ifNotNil: [ :it | it class ] ].
     ^self at: name ifPresent: [ :value | value isBehavior ifTrue: [ value ] ]
   ]
+  classAt: name ifAbsent: aBlock [ ^(self classNamed: name) ifNil: [ aBlock value ] ]
+  classAt: name [ ^self classAt: name ifAbsent: [ self errorAbsent: name ] ]
   hasClassNamed: name [ ^(self classNamed: name) notNil ]
   allClasses [
     ^(self associations select: [ :each | each value isBehavior and: [ each value name == each key ] ])
