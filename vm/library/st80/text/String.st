@@ -143,8 +143,8 @@ ArrayedCollection subclass: String [
   asLowercase [ ^self collect: [ :each | each asLowercase ] ]
   translateToUppercase [ self replaceFrom: 1 to: self size with: self asUppercase ]
   translateToLowercase [ self replaceFrom: 1 to: self size with: self asLowercase ]
-  capitalized [ ^(self truncateTo: 1) asUppercase , self allButFirst ]
-  uncapitalized [ ^(self truncateTo: 1) asLowercase , self allButFirst ]
+  capitalized [ ^(self truncateTo: 1) asUppercase , (self copyFrom: 2) ]
+  uncapitalized [ ^(self truncateTo: 1) asLowercase , (self copyFrom: 2) ]
   asCamelCase [ ^'' join: (self substrings collect: [ :word | word capitalized ]) ]
   asByteArray [ ^self collect: [ :each | each value ] as: ByteArray ]
   byteAt: index [ ^(self at: index) value ]
@@ -186,4 +186,20 @@ ArrayedCollection subclass: String [
     out nextPut: $'
   ]
   isInterned [ <primitive: 'Text>>isInterned'> ]
+
+  "Regular expressions"
+  asRegex [ ^RxMatcher forString: self ]
+  asRegexIgnoringCase [ ^RxMatcher forString: self ignoreCase: true ]
+  matchesRegex: regex [ ^regex asRegex matches: self ]
+  matchesRegexIgnoringCase: regex [ ^regex asRegexIgnoringCase matches: self ]
+  prefixMatchesRegex: regex [ ^regex asRegex matchesPrefix: self ]
+  allRegexMatches: regex [ ^regex asRegex matchesIn: self ]
+  regex: regex matchesDo: action [ regex asRegex matchesIn: self do: action ]
+  regex: regex matchesCollect: transform [ ^regex asRegex matchesIn: self collect: transform ]
+  copyWithRegex: regex matchesReplacedWith: text [ ^regex asRegex copy: self replacingMatchesWith: text ]
+  copyWithRegex: regex matchesTranslatedUsing: transform [
+    ^regex asRegex copy: self translatingMatchesUsing: transform
+  ]
+  ~ regex [ ^regex asRegex search: self ]
+  tokenize: regex [ ^(regex asRegex split: self) asArray ]
 ]

@@ -1,0 +1,3 @@
+"A regular expression is malformed."
+Error subclass: RegexSyntaxError [
+]
