@@ -81,7 +81,8 @@ CollectionTestCase subclass: PharoCollectionTest [
     self assert: seen holdsInAnyOrder: #('ab' 'ac' 'bc' 'abc' 'acb' 'bac' 'bca' 'cab' 'cba')
   ]
   testTablesAndNumberArrays [
-    self assert: (Array2D rows: 2 columns: 3 tabulate: [ :r :c | r * 10 + c ]) transposed holds: #(11 21 12 22 13 23).
+    self assert: (Array2D rows: 2 columns: 3 tabulate: [ :r :c | r * 10 + c ]) transposed
+      holds: #(11 21 12 22 13 23).
     self should: [ (Array2D new: 2) at: 1 at: 3 ] raise: SubscriptOutOfBounds.
     self should: [ WordArray with: -1 ] raise: Error
   ]

@@ -1,7 +1,8 @@
 "Arrays, intervals and lists, where Pharo and GNU Smalltalk agree."
 CollectionTestCase subclass: SequenceTest [
   testEnumerating [
-    { #(1 2 3 4). 1 to: 4. #[1 2 3 4]. #(1 2 3 4) asOrderedCollection. #(4 2 1 3) asSortedCollection } do: [ :each |
+    { #(1 2 3 4). 1 to: 4. #[1 2 3 4]. #(1 2 3 4) asOrderedCollection. #(4 2 1 3) asSortedCollection }
+    do: [ :each |
       self assert: (each collect: [ :n | n * n ]) holds: #(1 4 9 16).
       self assert: (each select: [ :n | n even ]) holds: #(2 4).
       self assert: (each reject: [ :n | n even ]) holds: #(1 3).

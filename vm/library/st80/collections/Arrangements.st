@@ -1,4 +1,5 @@
-"Enumerates the permutations and combinations of a sequence. The action gets the same sequence each time, refilled."
+"Enumerates the permutations and combinations of a sequence. The action gets the same sequence each time,
+ refilled."
 Object subclass: Arrangements [
   | elements |
   Arrangements class >> of: sequence [ ^self new setElements: (sequence collect: [ :each | each ]) ]

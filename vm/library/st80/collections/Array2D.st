@@ -47,7 +47,9 @@ Collection subclass: Array2D [
   withIndicesDo: action [
     self indicesDo: [ :row :column | action value: (self at: row at: column) value: row value: column ]
   ]
-  collect: transform [ ^self class rows: numberOfRows columns: numberOfColumns contents: (contents collect: transform) ]
+  collect: transform [
+    ^self class rows: numberOfRows columns: numberOfColumns contents: (contents collect: transform)
+  ]
   transposed [
     ^self class rows: numberOfColumns columns: numberOfRows tabulate: [ :row :column | self at: column at: row ]
   ]

@@ -7,6 +7,7 @@ LookupKey subclass: Association [
   value: anObject [ value := anObject ]
   isAssociation [ ^true ]
   = other [ ^super = other and: [ self value = other value ] ]
+  hash [ ^(super hash \\ 1099511627689) * 1000003 bitXor: self value hash ]
   printOn: out [ out print: self key; nextPutAll: '->'; print: self value ]
   storeOn: out [ out nextPut: $(; store: self key; nextPutAll: ' -> '; store: self value; nextPut: $) ]
 ]

@@ -2,7 +2,9 @@
 Collection subclass: Bag [
   | contents tally |
   Bag class >> new [ ^self new: 3 ]
-  Bag class >> new: capacity [ ^self basicNew setContents: (self contentsClass new: capacity); initialize; yourself ]
+  Bag class >> new: capacity [
+    ^self basicNew setContents: (self contentsClass new: capacity); initialize; yourself
+  ]
   Bag class >> contentsClass [ ^Dictionary ]
   setContents: counts [ contents := counts. tally := counts sum ]
   postCopy [ contents := contents copy ]
@@ -39,6 +41,6 @@ Collection subclass: Bag [
   sortedElements [ ^contents associations sort ]
   rehash [ contents rehash ]
   asSet [ ^contents keys asSet ]
-  asSearchable [ ^self ]
+  toSearchFor: elements [ ^self ]
   = other [ ^self species == other species and: [ contents = other valuesAndCounts ] ]
 ]

@@ -48,8 +48,16 @@ Object subclass: Collection [
   ifNotEmpty: fullBlock ifEmpty: emptyBlock [ ^self ifEmpty: emptyBlock ifNotEmpty: fullBlock ]
   includes: element [ ^self anySatisfy: [ :each | element = each ] ]
   identityIncludes: element [ ^self anySatisfy: [ :each | element == each ] ]
-  includesAll: elements [ ^elements allSatisfy: [ :each | self includes: each ] ]
-  includesAny: elements [ ^elements anySatisfy: [ :each | self includes: each ] ]
+  includesAll: elements [
+    | mine |
+    mine := self toSearchFor: elements.
+    ^elements allSatisfy: [ :each | mine includes: each ]
+  ]
+  includesAny: elements [
+    | mine |
+    mine := self toSearchFor: elements.
+    ^elements anySatisfy: [ :each | mine includes: each ]
+  ]
   includesAllOf: elements [ ^self includesAll: elements ]
   includesAnyOf: elements [ ^self includesAny: elements ]
   occurrencesOf: element [ ^self count: [ :each | element = each ] ]
@@ -59,10 +67,11 @@ Object subclass: Collection [
   contains: test [ ^self anySatisfy: test ]
   conform: test [ ^self allSatisfy: test ]
   hash [
-    "Independent of order, and a copy of a large collection must be cheap to hash."
+    "A sum, so that the order does not matter, of squares, so that 1 and 4 differ from 2 and 3."
     | hash |
     hash := self size.
-    hash <= 32 ifTrue: [ self do: [ :each | hash := hash + (each hash \\ 1000003 + 7919) squared ] ].
+    self associationsDo: [ :each |
+      hash := hash + (each hash \\ 1073741789 * 663608943 \\ 1073741783) squared \\ 1099511627689 ].
     ^hash
   ]
 
@@ -207,7 +216,7 @@ Object subclass: Collection [
   copyWithout: element [ ^self reject: [ :each | each = element ] ]
   copyWithoutAll: elements [
     | unwanted |
-    unwanted := elements asSearchable.
+    unwanted := elements toSearchFor: self.
     ^self reject: [ :each | unwanted includes: each ]
   ]
   difference: elements [ ^self copyWithoutAll: elements ]
@@ -219,9 +228,13 @@ Object subclass: Collection [
   ]
   & elements [ ^self intersection: elements ]
   union: elements [ ^self species withAll: (self asArray , elements asArray) copyWithoutDuplicates ]
-  asSearchable [
-    "My elements, in a collection whose includes: is quick."
-    ^self size > 16 ifTrue: [ self asSet ] ifFalse: [ self ]
+  toSearchFor: elements [
+    "Myself, or a Set of my elements if so many searches would take longer than making one."
+    ^(self size min: elements size) > 32 ifTrue: [ self asSet ] ifFalse: [ self ]
+  ]
+  withRandomAccess [
+    "My elements, in a sequence whose at: is quick."
+    ^self asArray
   ]
 
   "Converting"

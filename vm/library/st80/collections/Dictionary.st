@@ -1,4 +1,5 @@
-"A map from keys, which it compares with =, to values. Its table holds Associations, and its elements are the values."
+"A map from keys, which it compares with =, to values. Its table holds Associations, and its elements are the
+ values."
 HashedCollection subclass: Dictionary [
   Dictionary class >> newFromPairs: keysAndValues [
     ^self newFrom: (keysAndValues pairsCollect: [ :key :value | key -> value ])
@@ -71,7 +72,9 @@ HashedCollection subclass: Dictionary [
     self keysAndValuesDo: [ :key :each | value == each ifTrue: [ ^key ] ].
     ^absentBlock value
   ]
-  associations [ ^Array new: self size streamContents: [ :out | self associationsDo: [ :each | out nextPut: each ] ] ]
+  associations [
+    ^Array new: self size streamContents: [ :out | self associationsDo: [ :each | out nextPut: each ] ]
+  ]
   keys [ ^self associations collect: [ :each | each key ] ]
   values [ ^Array withAll: self ]
   keysSortedSafely [
@@ -91,7 +94,9 @@ HashedCollection subclass: Dictionary [
       ifNotNil: [ :entry | entry value: association value ].
     ^association
   ]
-  addAll: associations [ associations associationsDo: [ :each | self at: each key put: each value ]. ^associations ]
+  addAll: associations [
+    associations associationsDo: [ :each | self at: each key put: each value ]. ^associations
+  ]
   removeKey: key [ ^self removeKey: key ifAbsent: [ self errorKeyNotFound: key ] ]
   removeKey: key ifAbsent: absentBlock [
     | index entry |
@@ -106,7 +111,8 @@ HashedCollection subclass: Dictionary [
   ]
   removeKeys: keys [ self removeAllKeys: keys ifAbsent: [ ] ]
   keysAndValuesRemove: test [
-    self associations do: [ :each | (test value: each key value: each value) ifTrue: [ self removeKey: each key ] ]
+    self associations do: [ :each |
+      (test value: each key value: each value) ifTrue: [ self removeKey: each key ] ]
   ]
   removeAllSuchThat: test [ self keysAndValuesRemove: [ :key :value | test value: value ] ]
   remove: element ifAbsent: absentBlock [ ^self shouldNotImplement ]
@@ -163,6 +169,8 @@ HashedCollection subclass: Dictionary [
     out nextPut: $)
   ]
   keysToPrint [ ^self keysSortedSafely ]
-  storeOn: out [ out nextPut: $(; nextPutAll: self class name; nextPutAll: ' newFrom: '; store: self associations; nextPut: $) ]
+  storeOn: out [
+    out nextPut: $(; nextPutAll: self class name; nextPutAll: ' newFrom: '; store: self associations; nextPut: $)
+  ]
   errorKeyNotFound: key [ <hidden> ^KeyNotFound signalFor: key in: self ]
 ]

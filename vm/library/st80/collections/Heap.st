@@ -1,9 +1,12 @@
-"A priority queue: a binary heap in which no element precedes its parent. Only the first element is in sorted order."
+"A priority queue: a binary heap in which no element precedes its parent. Only the first element is in sorted
+ order."
 Collection subclass: Heap [
   | array sortBlock |
   Heap class >> new: capacity [ ^self new ]
   Heap class >> sortBlock: sortBlock [ ^self new sortBlock: sortBlock; yourself ]
-  Heap class >> withAll: elements sortBlock: sortBlock [ ^(self sortBlock: sortBlock) addAll: elements; yourself ]
+  Heap class >> withAll: elements sortBlock: sortBlock [
+    ^(self sortBlock: sortBlock) addAll: elements; yourself
+  ]
   initialize [ array := OrderedCollection new. sortBlock := MergeSort ascending ]
   postCopy [ array := array copy ]
 
@@ -24,7 +27,9 @@ Collection subclass: Heap [
   removeFirst [ self emptyCheck. ^self removeAt: 1 ]
   removeFirstOrNil [ ^self isEmpty ifFalse: [ self removeFirst ] ]
   removeAll [ array removeAll ]
-  remove: element ifAbsent: absentBlock [ ^self removeAt: (array indexOf: element ifAbsent: [ ^absentBlock value ]) ]
+  remove: element ifAbsent: absentBlock [
+    ^self removeAt: (array indexOf: element ifAbsent: [ ^absentBlock value ])
+  ]
   removeAt: index [
     | element last |
     element := array at: index.

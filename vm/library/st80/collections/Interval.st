@@ -54,7 +54,7 @@ SequenceableCollection subclass: Interval [
       ifFalse: [ 0 ]
   ]
   rangeIncludes: number [ ^number between: (start min: stop) and: (start max: stop) ]
-  asSearchable [ ^self ]
+  toSearchFor: elements [ ^self ]
   printOn: out [
     out nextPut: $(; print: start; nextPutAll: ' to: '; print: stop.
     step = 1 ifFalse: [ out nextPutAll: ' by: '; print: step ].

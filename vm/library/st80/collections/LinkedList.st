@@ -33,7 +33,9 @@ SequenceableCollection subclass: LinkedList [
   add: element [ ^self addLast: element ]
   addFirst: element [ ^self insert: element afterLink: nil ]
   addLast: element [ ^self insert: element afterLink: lastLink ]
-  add: element after: old [ ^self insert: element afterLink: (self linkOf: old ifAbsent: [ ^self errorNotFound: old ]) ]
+  add: element after: old [
+    ^self insert: element afterLink: (self linkOf: old ifAbsent: [ ^self errorNotFound: old ])
+  ]
   add: element before: old [
     ^self insert: element afterLink: (self linkBefore: (self linkOf: old ifAbsent: [ ^self errorNotFound: old ]))
   ]
@@ -78,10 +80,14 @@ SequenceableCollection subclass: LinkedList [
 
   "What is inherited would index the chain, in quadratic time."
   reverseDo: action [ self asArray reverseDo: action ]
-  with: other do: action [ self asArray with: other asArray do: action ]
+  withRandomAccess [ ^self asArray ]
+  withIndexDo: action [ self asArray withIndexDo: action ]
+  from: start to: stop keysAndValuesDo: action [ self asArray from: start to: stop keysAndValuesDo: action ]
   from: start to: stop do: action [ self asArray from: start to: stop do: action ]
   findFirst: test startingAt: start [
-    self withIndexDo: [ :each :index | (index >= start and: [ test value: each ]) ifTrue: [ ^index ] ].
+    | index |
+    index := 0.
+    self do: [ :each | ((index := index + 1) >= start and: [ test value: each ]) ifTrue: [ ^index ] ].
     ^0
   ]
   findLast: test [ ^self asArray findLast: test ]

@@ -3,7 +3,9 @@
 SequenceableCollection subclass: OrderedCollection [
   | array firstIndex lastIndex |
   OrderedCollection class >> new [ ^self new: 8 ]
-  OrderedCollection class >> new: capacity [ ^(self basicNew setCollection: (Array new: capacity)) initialize; yourself ]
+  OrderedCollection class >> new: capacity [
+    ^(self basicNew setCollection: (Array new: capacity)) initialize; yourself
+  ]
   OrderedCollection class >> ofSize: size [ ^(self new: size) extendTo: size ]
   OrderedCollection class >> withAll: elements [ ^(self new: elements size) addAll: elements; yourself ]
   setCollection: slots [ array := slots. firstIndex := 1. lastIndex := 0 ]
@@ -71,7 +73,9 @@ SequenceableCollection subclass: OrderedCollection [
     ^array at: slot put: element
   ]
   makeRoomAtLast [ self moveLeavingBefore: (firstIndex - 1 min: self size // 2) after: (self size max: 4) ]
-  makeRoomAtFirst [ self moveLeavingBefore: (self size max: 4) after: (array size - lastIndex min: self size // 2) ]
+  makeRoomAtFirst [
+    self moveLeavingBefore: (self size max: 4) after: (array size - lastIndex min: self size // 2)
+  ]
   moveLeavingBefore: before after: after [
     | size |
     size := self size.
@@ -127,6 +131,14 @@ SequenceableCollection subclass: OrderedCollection [
     ^element
   ]
   removeAll [ self setCollection: (Array new: 8) ]
+  removeAll: elements [
+    | unwanted |
+    (self size min: elements size) > 32 ifFalse: [ ^super removeAll: elements ].
+    unwanted := Bag withAll: elements.
+    self removeAllSuchThat: [ :each | (unwanted includes: each) and: [ unwanted remove: each. true ] ].
+    unwanted do: [ :each | self errorNotFound: each ].
+    ^elements
+  ]
   reset [ self removeAll ]
   removeAllSuchThat: test [
     array := self asArray reject: test.
@@ -151,5 +163,7 @@ SequenceableCollection subclass: OrderedCollection [
   copyEmpty [ ^self species new ]
   copyWith: element [ ^self copy add: element; yourself ]
   asArray [ ^array copyFrom: firstIndex to: lastIndex ]
-  asOrderedCollection [ ^self class == OrderedCollection ifTrue: [ self ] ifFalse: [ super asOrderedCollection ] ]
+  asOrderedCollection [
+    ^self class == OrderedCollection ifTrue: [ self ] ifFalse: [ super asOrderedCollection ]
+  ]
 ]

@@ -1,5 +1,5 @@
-"A Dictionary that remembers the order in which its keys were added.
- A removed Association stays in order until that is next read, so that removing takes constant amortised time."
+"A Dictionary that remembers the order in which its keys were added. A removed Association stays in order
+ until that is next read, so that removing takes constant amortised time."
 Dictionary subclass: OrderedDictionary [
   | order |
   initialize: size [ super initialize: size. order := OrderedCollection new: size ]
@@ -8,7 +8,8 @@ Dictionary subclass: OrderedDictionary [
   add: association [ self at: association key put: association value. ^association ]
   removeIndex: index [ super removeIndex: index. order size > (tally * 2 + 8) ifTrue: [ self liveOrder ] ]
   liveOrder [
-    order size = tally ifFalse: [ order := order select: [ :each | (array at: (self scanFor: each key)) == each ] ].
+    order size = tally ifFalse: [
+      order := order select: [ :each | (array at: (self scanFor: each key)) == each ] ].
     ^order
   ]
 

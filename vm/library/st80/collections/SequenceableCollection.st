@@ -74,7 +74,7 @@ Collection subclass: SequenceableCollection [
   = other [ ^self == other or: [ self species == other species and: [ self hasEqualElements: other ] ] ]
   hasEqualElements: other [
     (other isCollection and: [ other isSequenceable and: [ self size = other size ] ]) ifFalse: [ ^false ].
-    ^self holds: other at: 1
+    ^self holds: other withRandomAccess at: 1
   ]
   hash [
     | hash |
@@ -114,7 +114,9 @@ Collection subclass: SequenceableCollection [
     ^self findFirst: [ :each | elements includes: each ] startingAt: start
   ]
   lastIndexOf: element [ ^self findLast: [ :each | each = element ] ]
-  lastIndexOf: element ifAbsent: absentBlock [ ^self found: (self lastIndexOf: element) ifAbsent: absentBlock ]
+  lastIndexOf: element ifAbsent: absentBlock [
+    ^self found: (self lastIndexOf: element) ifAbsent: absentBlock
+  ]
   findFirst: test [ ^self findFirst: test startingAt: 1 ]
   findFirst: test startingAt: start [
     start to: self size do: [ :index | (test value: (self at: index)) ifTrue: [ ^index ] ].
@@ -143,7 +145,8 @@ Collection subclass: SequenceableCollection [
   from: start to: stop keysAndValuesDo: action [
     start to: stop do: [ :index | action value: index value: (self at: index) ]
   ]
-  keysAndValuesDo: action [ self withIndexDo: [ :each :index | action value: index value: each ] ]
+  withIndexDo: action [ 1 to: self size do: [ :index | action value: (self at: index) value: index ] ]
+  keysAndValuesDo: action [ self from: 1 to: self size keysAndValuesDo: action ]
   keysDo: action [ 1 to: self size do: action ]
   reverseWithIndexDo: action [
     self size to: 1 by: -1 do: [ :index | action value: (self at: index) value: index ]
@@ -151,8 +154,12 @@ Collection subclass: SequenceableCollection [
   allButFirstDo: action [ self from: 2 to: self size do: action ]
   allButLastDo: action [ self from: 1 to: self size - 1 do: action ]
   with: other do: action [
-    other size = self size ifFalse: [ ^self errorSizeMismatch ].
-    1 to: self size do: [ :index | action value: (self at: index) value: (other at: index) ]
+    | partners |
+    partners := self pairedWith: other.
+    self withIndexDo: [ :each :index | action value: each value: (partners at: index) ]
+  ]
+  pairedWith: other [
+    ^other size = self size ifTrue: [ other withRandomAccess ] ifFalse: [ self errorSizeMismatch ]
   ]
   reverseWith: other do: action [ self reversed with: other reversed do: action ]
   pairsDo: action [
@@ -176,8 +183,9 @@ Collection subclass: SequenceableCollection [
   ]
   collectWithIndex: transform [ ^self withIndexCollect: transform ]
   with: other collect: transform [
-    other size = self size ifFalse: [ ^self errorSizeMismatch ].
-    ^self withIndexCollect: [ :each :index | transform value: each value: (other at: index) ]
+    | partners |
+    partners := self pairedWith: other.
+    ^self withIndexCollect: [ :each :index | transform value: each value: (partners at: index) ]
   ]
   select: test [
     | result count |
@@ -196,6 +204,7 @@ Collection subclass: SequenceableCollection [
     "A sequence like me, to be filled by at:put:."
     ^self species ofSize: size
   ]
+  withRandomAccess [ ^self ]
   copyEmpty [ ^self blankOfSize: 0 ]
   , elements [ ^self copyReplaceFrom: self size + 1 to: self size with: elements ]
   copyWith: element [ ^(self grownBy: 1) at: self size + 1 put: element; yourself ]
@@ -228,7 +237,7 @@ Collection subclass: SequenceableCollection [
   ]
   copyReplaceFrom: start to: stop with: elements [
     | source end size |
-    source := elements isSequenceable ifTrue: [ elements ] ifFalse: [ elements asArray ].
+    source := elements withRandomAccess.
     end := start + source size - 1.
     size := end + (self size - stop max: 0).
     ^(self blankOfSize: size)
@@ -246,7 +255,9 @@ Collection subclass: SequenceableCollection [
     (self splitOnSubCollection: old) do: [ :part | out nextPutAll: part ] separatedBy: [ out nextPutAll: new ].
     ^out contents
   ]
-  copyReplacing: old withObject: new [ ^self collect: [ :each | each = old ifTrue: [ new ] ifFalse: [ each ] ] ]
+  copyReplacing: old withObject: new [
+    ^self collect: [ :each | each = old ifTrue: [ new ] ifFalse: [ each ] ]
+  ]
   reversed [
     | result index |
     index := self size + 1.
@@ -258,7 +269,9 @@ Collection subclass: SequenceableCollection [
   reverseInPlace [ 1 to: self size // 2 do: [ :index | self swap: index with: self size + 1 - index ] ]
   shuffled [ ^(self collect: [ :each | each ]) shuffle ]
   shuffle [ self size to: 2 by: -1 do: [ :index | self swap: index with: index atRandom ] ]
-  shuffleBy: random [ self size to: 2 by: -1 do: [ :index | self swap: index with: (random nextInteger: index) ] ]
+  shuffleBy: random [
+    self size to: 2 by: -1 do: [ :index | self swap: index with: (random nextInteger: index) ]
+  ]
 
   "Splitting and joining"
   splitOn: separator [ ^separator split: self ]
@@ -288,7 +301,9 @@ Collection subclass: SequenceableCollection [
 
   "Sorting. A sort block of nil means ascending order."
   sort [ ^self sort: nil ]
-  sort: sortBlock [ self replaceFrom: 1 to: self size with: (MergeSort sorted: self by: sortBlock) startingAt: 1 ]
+  sort: sortBlock [
+    self replaceFrom: 1 to: self size with: (MergeSort sorted: self by: sortBlock) startingAt: 1
+  ]
   sortBy: sortBlock [ ^self sort: sortBlock ]
   sorted: sortBlock [ ^self species withAll: (MergeSort sorted: self by: sortBlock) ]
   isSorted [ ^self isSortedBy: [ :a :b | a <= b ] ]

@@ -37,10 +37,18 @@ HashedCollection subclass: Set [
     1 to: slots size do: [ :index |
       (slots at: index) ifNotNil: [ :entry | action value: (entry == NilElement ifFalse: [ entry ]) ] ]
   ]
+  anyOne [
+    "Always starting at the first slot would make it quadratic to empty a large set by anyOne and remove:."
+    | index |
+    (tally = 0 or: [ array size < 128 ]) ifTrue: [ ^super anyOne ].
+    index := self homeOf: tally.
+    [ (array at: index) == nil ] whileTrue: [ index := index \\ array size + 1 ].
+    ^(array at: index) == NilElement ifFalse: [ array at: index ]
+  ]
   = other [ ^self species == other species and: [ tally = other size and: [ self includesAll: other ] ] ]
   isSet [ ^true ]
   asSet [ ^self ]
-  asSearchable [ ^self ]
+  toSearchFor: elements [ ^self ]
   union: elements [ ^self , elements ]
   + elements [ ^elements isCollection ifTrue: [ self union: elements ] ifFalse: [ super + elements ] ]
   - elements [ ^elements isCollection ifTrue: [ self difference: elements ] ifFalse: [ super - elements ] ]

@@ -7,7 +7,9 @@ Object subclass: SortFunction [
     (valuable isSymbol not and: [ valuable numArgs = 2 ]) ifTrue: [ ^self collator: valuable ].
     ^self collator: [ :a :b | self compare: (valuable value: a) with: (valuable value: b) ]
   ]
-  SortFunction class >> compare: a with: b [ ^a = b ifTrue: [ 0 ] ifFalse: [ a < b ifTrue: [ -1 ] ifFalse: [ 1 ] ] ]
+  SortFunction class >> compare: a with: b [
+    ^a = b ifTrue: [ 0 ] ifFalse: [ a < b ifTrue: [ -1 ] ifFalse: [ 1 ] ]
+  ]
   setCollator: threeWayBlock [ collator := threeWayBlock ]
 
   collate: a with: b [ ^collator value: a value: b ]

@@ -1,4 +1,5 @@
-"A sequence that keeps its elements in order. The sort block tells whether its first argument may precede its second."
+"A sequence that keeps its elements in order. The sort block tells whether its first argument may precede its
+ second."
 OrderedCollection subclass: SortedCollection [
   | sortBlock |
   SortedCollection class >> sortBlock: sortBlock [ ^self new sortBlock: sortBlock; yourself ]

@@ -8,7 +8,9 @@ Dictionary subclass: WeakKeyDictionary [
   noCheckAdd: entry [
     entry key ifNil: [ tally := tally - 1 ] ifNotNil: [ :key | array at: (self scanFor: key) put: entry ]
   ]
-  associationsDo: action [ super associationsDo: [ :entry | entry key ifNotNil: [ :key | action value: entry ] ] ]
+  associationsDo: action [
+    super associationsDo: [ :entry | entry key ifNotNil: [ :key | action value: entry ] ]
+  ]
   size [ ^self count: [ :each | true ] ]
   grow [ self growTo: (self class sizeFor: self size * 2) ]
   finalizeValues [ self rehash ]

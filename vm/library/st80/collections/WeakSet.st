@@ -6,7 +6,9 @@ Collection subclass: WeakSet [
   tableClass [ ^WeakKeyDictionary ]
   postCopy [ table := table copy ]
   add: element [ table at: element put: true. ^element ]
-  remove: element ifAbsent: absentBlock [ table removeKey: element ifAbsent: [ ^absentBlock value ]. ^element ]
+  remove: element ifAbsent: absentBlock [
+    table removeKey: element ifAbsent: [ ^absentBlock value ]. ^element
+  ]
   includes: element [ ^element notNil and: [ table includesKey: element ] ]
   do: action [ table keys do: action ]
 ]

@@ -2,14 +2,17 @@
 Object subclass: FileReference [
   | path |
   FileReference class >> path: text [ ^self new setPath: text asString ]
-  setPath: text [ path := (text size > 1 and: [ text last == $/ ]) ifTrue: [ text allButLast ] ifFalse: [ text ] ]
+  setPath: text [
+    path := (text size > 1 and: [ text last == $/ ]) ifTrue: [ text allButLast ] ifFalse: [ text ]
+  ]
 
   "Names"
   pathString [ ^path ]
   fullName [
-    | parts |
+    | absolute parts |
+    absolute := self isAbsolute ifTrue: [ path ] ifFalse: [ Files workingDirectory , '/' , path ].
     parts := OrderedCollection new.
-    ((self isAbsolute ifTrue: [ path ] ifFalse: [ Files workingDirectory , '/' , path ]) substrings: '/') do: [ :part |
+    (absolute substrings: '/') do: [ :part |
       part = '..'
         ifTrue: [ parts isEmpty ifFalse: [ parts removeLast ] ]
         ifFalse: [ part = '.' ifFalse: [ parts addLast: part ] ] ].
@@ -64,7 +67,9 @@ Object subclass: FileReference [
 
   "Making and removing"
   createDirectory [ Files makeDirectory: path ]
-  ensureCreateDirectory [ self isDirectory ifFalse: [ self parent ensureCreateDirectory. self createDirectory ] ]
+  ensureCreateDirectory [
+    self isDirectory ifFalse: [ self parent ensureCreateDirectory. self createDirectory ]
+  ]
   ensureCreateFile [ self parent ensureCreateDirectory. self appendStream close ]
   delete [ Files remove: path ]
   ensureDelete [ self exists ifTrue: [ self delete ] ]

@@ -138,7 +138,8 @@ PositionableStream subclass: FileStream [
   next: count [ ^self nextOneByOne: count ]
   upToEnd [
     | bytes |
-    bytes := ByteArray streamContents: [ :out | [ self atEnd ] whileFalse: [ out nextPutAll: (super next: readLimit) ] ].
+    bytes := ByteArray streamContents: [ :out |
+      [ self atEnd ] whileFalse: [ out nextPutAll: (super next: readLimit) ] ].
     ^isBinary ifTrue: [ bytes ] ifFalse: [ self decode: bytes ]
   ]
   contents [
@@ -162,7 +163,9 @@ PositionableStream subclass: FileStream [
     | bytes |
     (elements isString or: [ elements isByteArray ]) ifFalse: [ ^super nextPutAll: elements ].
     mode == #read ifTrue: [ ^FileException signalOnFile: name because: 'it is open only for reading' ].
-    bytes := (elements isString and: [ self isText ]) ifTrue: [ elements utf8Encoded ] ifFalse: [ elements asByteArray ].
+    bytes := (elements isString and: [ self isText ])
+      ifTrue: [ elements utf8Encoded ]
+      ifFalse: [ elements asByteArray ].
     readLimit > 0 ifTrue: [ self seekTo: self position ].
     Files write: self handle bytes: bytes count: bytes size.
     offset := offset + bytes size.

@@ -1,8 +1,11 @@
-"A stream over a sequence. Position counts the elements that have been passed, and readLimit those that can be read."
+"A stream over a sequence. Position counts the elements that have been passed, and readLimit those that can be
+ read."
 Stream subclass: PositionableStream [
   | collection position readLimit |
   PositionableStream class >> on: sequence [ ^self basicNew initialize; on: sequence; yourself ]
-  PositionableStream class >> on: sequence from: start to: stop [ ^self on: (sequence copyFrom: start to: stop) ]
+  PositionableStream class >> on: sequence from: start to: stop [
+    ^self on: (sequence copyFrom: start to: stop)
+  ]
   on: sequence [ collection := sequence. position := 0. readLimit := sequence size ]
 
   collectionSpecies [ ^collection species ]

@@ -1,4 +1,5 @@
-"A source or a sink of objects. A subclass supplies next and atEnd, or nextPut:, and peek if it can look ahead."
+"A source or a sink of objects. A subclass supplies next and atEnd, or nextPut:, and peek if it can look
+ ahead."
 Object subclass: Stream [
   isStream [ ^true ]
   isBinary [ ^false ]

@@ -2,8 +2,12 @@
  to follow the piece, and answers the state that starts it."
 Object subclass: RegexParser [
   | in ignoresCase groupCount |
-  RegexParser class >> on: source ignoringCase: aBoolean [ ^self new setSource: source ignoringCase: aBoolean ]
-  setSource: source ignoringCase: aBoolean [ in := source readStream. ignoresCase := aBoolean. groupCount := 0 ]
+  RegexParser class >> on: source ignoringCase: aBoolean [
+    ^self new setSource: source ignoringCase: aBoolean
+  ]
+  setSource: source ignoringCase: aBoolean [
+    in := source readStream. ignoresCase := aBoolean. groupCount := 0
+  ]
   groupCount [ ^groupCount ]
 
   parse [
@@ -12,7 +16,9 @@ Object subclass: RegexParser [
     in atEnd ifFalse: [ self fail: 'unmatched )' ].
     ^builder value: (RegexState kind: #accept payload: nil next: nil)
   ]
-  fail: reason [ ^RegexSyntaxError signal: ('{1} at {2} in {3}' format: { reason. in position. in contents }) ]
+  fail: reason [
+    ^RegexSyntaxError signal: ('{1} at {2} in {3}' format: { reason. in position. in contents })
+  ]
   nextCharacter [ ^in next ifNil: [ self fail: 'unexpected end' ] ]
   prefer: first to: second [ ^RegexState kind: #fork payload: second next: first ]
 
@@ -21,7 +27,8 @@ Object subclass: RegexParser [
     slot := (groupCount := groupCount + 1) * 2.
     body := self alternatives.
     ^[ :next |
-      RegexState kind: #save payload: slot - 1 next: (body value: (RegexState kind: #save payload: slot next: next)) ]
+      RegexState kind: #save payload: slot - 1
+        next: (body value: (RegexState kind: #save payload: slot next: next)) ]
   ]
   alternatives [
     | first rest |
@@ -67,8 +74,10 @@ Object subclass: RegexParser [
     character == $( ifTrue: [ ^self parenthesis ].
     character == $[ ifTrue: [ ^self read: self set ].
     character == $. ifTrue: [ ^self read: [ :each | true ] ].
-    character == $^ ifTrue: [ ^self check: [ :text :place | place = 1 or: [ (text at: place - 1) isLineBreak ] ] ].
-    character == $$ ifTrue: [ ^self check: [ :text :place | place > text size or: [ (text at: place) isLineBreak ] ] ].
+    character == $^ ifTrue: [
+      ^self check: [ :text :place | place = 1 or: [ (text at: place - 1) isLineBreak ] ] ].
+    character == $$ ifTrue: [
+      ^self check: [ :text :place | place > text size or: [ (text at: place) isLineBreak ] ] ].
     ('*+?' includes: character) ifTrue: [ ^self fail: 'nothing to repeat' ].
     character == $\ ifFalse: [ ^self read: (self testFrom: character to: character) ].
     ('bB<>' includes: in peek) ifTrue: [ ^self boundary: in next ].
@@ -77,7 +86,8 @@ Object subclass: RegexParser [
   parenthesis [
     | body |
     body := (in peekFor: $?)
-      ifTrue: [ (in peekFor: $:) ifTrue: [ self alternatives ] ifFalse: [ self fail: 'unsupported kind of group' ] ]
+      ifTrue: [
+        (in peekFor: $:) ifTrue: [ self alternatives ] ifFalse: [ self fail: 'unsupported kind of group' ] ]
       ifFalse: [ self group ].
     (in peekFor: $)) ifFalse: [ self fail: 'missing )' ].
     ^body

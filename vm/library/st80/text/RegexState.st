@@ -3,7 +3,9 @@
  second choice of a next state. The last state is #accept."
 Object subclass: RegexState [
   | kind payload next visit |
-  RegexState class >> kind: kind payload: payload next: next [ ^self new setKind: kind payload: payload next: next ]
+  RegexState class >> kind: kind payload: payload next: next [
+    ^self new setKind: kind payload: payload next: next
+  ]
   setKind: aSymbol payload: anObject next: aState [ kind := aSymbol. payload := anObject. next := aState ]
   kind [ ^kind ]
   payload [ ^payload ]

@@ -59,7 +59,9 @@ Object subclass: RxMatcher [
     ^OrderedCollection streamContents: [ :out |
       self matchesIn: aString do: [ :each | out nextPut: (transform value: each) ] ]
   ]
-  matchesIn: aString do: action [ self rangesIn: aString do: [ :range | action value: (self subexpression: 1) ] ]
+  matchesIn: aString do: action [
+    self rangesIn: aString do: [ :range | action value: (self subexpression: 1) ]
+  ]
   copy: aString replacingMatchesWith: replacement [
     ^self copy: aString translatingMatchesUsing: [ :each | replacement ]
   ]

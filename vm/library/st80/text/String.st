@@ -1,4 +1,5 @@
-"A sequence of Characters. Strings are ordered by code point, and a String equals the Symbol that is spelled alike."
+"A sequence of Characters. Strings are ordered by code point, and a String equals the Symbol that is spelled
+ alike."
 ArrayedCollection subclass: String [
   <shape: #character>
   String class >> new: size [ <primitive: 'Behavior>>basicNew:'> ^self basicNew: size ]
@@ -19,7 +20,9 @@ ArrayedCollection subclass: String [
     super replaceFrom: start to: stop with: source startingAt: sourceStart
   ]
   copyFrom: start to: stop [ <primitive: 'Indexed>>copyFrom:to:'> ^super copyFrom: start to: stop ]
-  , other [ <primitive: 'Text>>,'> ^super , (other isCollection ifTrue: [ other ] ifFalse: [ other asString ]) ]
+  , other [
+    <primitive: 'Text>>,'> ^super , (other isCollection ifTrue: [ other ] ifFalse: [ other asString ])
+  ]
   = other [ <primitive: 'Text>>='> ^false ]
   hash [ <primitive: 'Text>>hash'> ]
   threeWayCompareTo: other [
@@ -123,8 +126,12 @@ ArrayedCollection subclass: String [
     ^self copyFrom: (self detectIndex: [ :each | (test value: each) not ] ifNone: [ self size + 1 ])
   ]
   trimRight: test [ ^self first: (self findLast: [ :each | (test value: each) not ]) ]
-  withoutPrefix: prefix [ ^(self beginsWith: prefix) ifTrue: [ self allButFirst: prefix size ] ifFalse: [ self ] ]
-  withoutSuffix: suffix [ ^(self endsWith: suffix) ifTrue: [ self allButLast: suffix size ] ifFalse: [ self ] ]
+  withoutPrefix: prefix [
+    ^(self beginsWith: prefix) ifTrue: [ self allButFirst: prefix size ] ifFalse: [ self ]
+  ]
+  withoutSuffix: suffix [
+    ^(self endsWith: suffix) ifTrue: [ self allButLast: suffix size ] ifFalse: [ self ]
+  ]
   padLeftTo: size [ ^self padLeftTo: size with: Character space ]
   padLeftTo: size with: pad [ ^(String new: (size - self size max: 0) withAll: pad) , self ]
   padRightTo: size [ ^self padRightTo: size with: Character space ]

@@ -25,7 +25,9 @@ String subclass: Symbol [
   isInfix [ ^self isBinary ]
   precedence [ ^self isKeyword ifTrue: [ 3 ] ifFalse: [ self isBinary ifTrue: [ 2 ] ifFalse: [ 1 ] ] ]
   keywords [
-    ^self isKeyword ifTrue: [ (self substrings: ':') collect: [ :each | each , ':' ] ] ifFalse: [ { self asString } ]
+    ^self isKeyword
+      ifTrue: [ (self substrings: ':') collect: [ :each | each , ':' ] ]
+      ifFalse: [ { self asString } ]
   ]
   asMutator [ ^(self copyWith: $:) asSymbol ]
 

@@ -2,7 +2,9 @@
 Object subclass: Template [
   | in out arguments |
   Template class >> on: text arguments: arguments [ ^self new setText: text arguments: arguments ]
-  setText: text arguments: anObject [ in := text readStream. out := String writeStream. arguments := anObject ]
+  setText: text arguments: anObject [
+    in := text readStream. out := String writeStream. arguments := anObject
+  ]
 
   expandBraces [
     "Pharo's {1} and {key}. A backslash quotes the next character."
@@ -27,7 +29,8 @@ Object subclass: Template [
     in do: [ :each |
       each == opener
         ifTrue: [ fillHole value ]
-        ifFalse: [ out nextPut: ((each == quote and: [ in atEnd not ]) ifTrue: [ in next ] ifFalse: [ each ]) ] ].
+        ifFalse: [
+          out nextPut: ((each == quote and: [ in atEnd not ]) ifTrue: [ in next ] ifFalse: [ each ]) ] ].
     ^out contents
   ]
   argumentNamed: name [

@@ -1,10 +1,9 @@
 "The longer conversions of String, which few programs need to load."
 Object subclass: TextConverter [
   TextConverter class >> firstIntegerIn: text [
-    | start stop number |
+    | start number |
     start := text detectIndex: [ :each | each isDigit ] ifNone: [ ^nil ].
-    stop := text findFirst: [ :each | each isDigit not ] startingAt: start.
-    number := self integerFrom: (text copyFrom: start to: (stop = 0 ifTrue: [ text size ] ifFalse: [ stop - 1 ])) radix: 10.
+    number := self integerFrom: ((text copyFrom: start) readStream nextWhile: #isDigit) radix: 10.
     ^(text at: start - 1 ifAbsent: nil) == $- ifTrue: [ number negated ] ifFalse: [ number ]
   ]
   TextConverter class >> integerFrom: digits radix: radix [ <primitive: 'Exact>>fromDigits:radix:'> ]
