@@ -15,6 +15,7 @@ mod programs;
 mod repl;
 
 use std::ffi::OsString;
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
@@ -68,8 +69,9 @@ pub fn main(registry: &Registry) -> ExitCode {
 
 /// SOM's way of calling a VM has no subcommand.
 fn in_clap_form(mut words: Vec<OsString>) -> Vec<OsString> {
-    let is_source =
-        |word: &OsString| somlab_vm::Vm::without_class_extension(&word.to_string_lossy()).is_some();
+    let is_source = |word: &OsString| {
+        !Path::new(word).is_dir() && somlab_vm::Dialect::of_path(word.as_ref()).is_some()
+    };
     let is_option = |word: &OsString| word.as_encoded_bytes().starts_with(b"-");
     let asks_about_us =
         |word: &OsString| ["-h", "--help", "-V", "--version"].iter().any(|flag| word == flag);

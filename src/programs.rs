@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
 
-use clap::builder::PossibleValuesParser;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand};
 use cpu_time::ProcessTime;
 use somlab_strategies::{Registry, Setup, SetupError, Spec, parse_size, parse_tier};
-use somlab_vm::{Error, Optimizations, Options, Sandbox, Tier, Vm};
+use somlab_vm::{Dialect, Error, Optimizations, Options, Sandbox, Tier, Vm};
 
 const SANDBOX_HEAP: u64 = 256 << 20;
 
@@ -22,8 +22,8 @@ pub enum Command {
     Run {
         #[command(flatten)]
         machine: Machine,
-        /// The program's file, or the name of a class on the class path; then its arguments
-        #[arg(required = true, trailing_var_arg = true, value_names = ["FILE.som", "ARGS"], num_args = 1..)]
+        /// A .som or .st file, a package's folder, or the name of a class; then its arguments
+        #[arg(required = true, trailing_var_arg = true, value_names = ["PROGRAM", "ARGS"], num_args = 1..)]
         program: Vec<String>,
     },
     /// Evaluate statements, and print the value of the last
@@ -46,8 +46,8 @@ pub enum Command {
         /// Run the program, and show all the machine code that it was given
         #[arg(long)]
         run: bool,
-        /// The class's file, or its name on the class path
-        #[arg(value_name = "FILE.som")]
+        /// A class's .som file, or its name; with --run, any program
+        #[arg(value_name = "CLASS")]
         file: String,
         /// The program's arguments
         #[arg(trailing_var_arg = true, requires = "run")]
@@ -57,6 +57,12 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Machine {
+    /// SOM, or Smalltalk-80 [default: st80 for .st files and packages, and else som]
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = PossibleValuesParser::new(Dialect::NAMES).try_map(|name| name.parse::<Dialect>()))]
+    dialect: Option<Dialect>,
+    /// File in a .st file or a Tonel package first; may be given more than once
+    #[arg(long, value_name = "PATH")]
+    load: Vec<PathBuf>,
     /// Folders to search for classes, before the embedded library; also written -cp
     #[arg(long, short_alias = 'p', value_name = "A:B", value_delimiter = ':', value_parser = |text: &str| Ok::<_, String>(PathBuf::from(text)))]
     class_path: Vec<PathBuf>,
@@ -111,15 +117,15 @@ pub fn run(command: Command, registry: &Registry) -> ExitCode {
     let print = |text: String| Ok(writeln!(io::stdout(), "{text}")?);
     let outcome = match command {
         Command::Run { mut machine, program } => machine
-            .find_class(&program[0])
-            .and_then(|class| machine.run(registry, |vm| vm.run_class(&class, &program[1..]))),
+            .program(&program[0])
+            .and_then(|found| machine.run(registry, |vm| found.run(vm, &program[1..]))),
         Command::Eval { machine, statements } => {
             machine.run(registry, |vm| vm.evaluate(&statements).and_then(print))
         }
         Command::Repl { machine } => machine.run(registry, crate::repl::listen),
         Command::Disasm { mut machine, run, file, args } => machine
-            .find_class(&file)
-            .and_then(|class| disassemble(machine, registry, &class, run.then_some(&args))),
+            .program(&file)
+            .and_then(|program| disassemble(machine, registry, &program, run.then_some(&args))),
     };
     outcome.map_or_else(report, |()| ExitCode::SUCCESS)
 }
@@ -128,7 +134,7 @@ pub fn run(command: Command, registry: &Registry) -> ExitCode {
 fn disassemble(
     mut machine: Machine,
     registry: &Registry,
-    class: &str,
+    program: &Program,
     arguments: Option<&[String]>,
 ) -> Result<(), SetupError> {
     let usual = if arguments.is_some() { "native" } else { "interpreter" };
@@ -137,14 +143,20 @@ fn disassemble(
         return Err("--run shows machine code, and the interpreter makes none".to_owned().into());
     }
     machine.run(registry, |vm| {
-        let text = match arguments {
-            Some(arguments) => {
+        let text = match (arguments, program) {
+            (Some(arguments), _) => {
                 vm.keep_native_listings();
-                vm.run_class(class, arguments)?;
+                program.run(vm, arguments)?;
                 vm.take_native_listings()
             }
-            None if is_native => vm.disassemble_native(class)?,
-            None => vm.disassemble(class)?,
+            (None, Program::Class(class)) if is_native => vm.disassemble_native(class)?,
+            (None, Program::Class(class)) => vm.disassemble(class)?,
+            (None, Program::Path(path)) => {
+                let path = path.display();
+                return Err(Error::Source(format!(
+                    "{path}: name one of its classes, after --load {path}"
+                )));
+            }
         };
         Ok(writeln!(io::stdout(), "{}", text.trim_end())?)
     })
@@ -175,7 +187,62 @@ fn end_after(seconds: u64) {
     });
 }
 
+/// What a command line names to run.
+pub enum Program {
+    Class(String),
+    /// A file of Smalltalk-80, or a package.
+    Path(PathBuf),
+}
+
+impl Program {
+    pub fn run(&self, vm: &mut Vm, arguments: &[String]) -> Result<(), Error> {
+        match self {
+            Self::Class(class) => vm.run_class(class, arguments),
+            Self::Path(path) => {
+                vm.set_arguments(arguments);
+                vm.load(path)
+            }
+        }
+    }
+}
+
 impl Machine {
+    pub fn load_also(&mut self, paths: impl IntoIterator<Item = PathBuf>) {
+        self.load.extend(paths);
+    }
+
+    /// That which was asked for, or else that of the files to load.
+    pub fn dialect(&self) -> Dialect {
+        self.dialect.unwrap_or(if self.load.is_empty() { Dialect::Som } else { Dialect::St80 })
+    }
+
+    /// A file of Smalltalk-80 also chooses the dialect.
+    pub fn program(&mut self, argument: &str) -> Result<Program, SetupError> {
+        let (path, is_smalltalk) = (Path::new(argument), self.dialect() == Dialect::St80);
+        let class_file = self.find_class(argument);
+        match (Dialect::of_path(path), class_file) {
+            (Some(Dialect::St80) | None, Ok(class)) if !path.is_file() => {
+                return Ok(Program::Class(class));
+            }
+            (Some(Dialect::Som), found) => return found.map(Program::Class),
+            (Some(Dialect::St80), _) if self.dialect == Some(Dialect::Som) => {
+                return Err(format!(
+                    "{argument}: this is Smalltalk-80, which --dialect som cannot run"
+                )
+                .into());
+            }
+            (Some(Dialect::St80), _) => {}
+            (None, _) if path.is_dir() || is_smalltalk && path.exists() => {}
+            // The class may be one that is loaded first, or the library's.
+            (None, _) if is_smalltalk && argument.chars().all(char::is_alphanumeric) => {
+                return Ok(Program::Class(argument.to_owned()));
+            }
+            (None, found) => return found.map(Program::Class),
+        }
+        self.dialect = Some(Dialect::St80);
+        Ok(Program::Path(path.to_owned()))
+    }
+
     /// The class that a command line names. If it is a file, its folder leads the class path.
     pub fn find_class(&mut self, argument: &str) -> Result<String, SetupError> {
         let path = Path::new(argument);
@@ -187,7 +254,7 @@ impl Machine {
             self.class_path.insert(0, beside.to_owned());
         } else if path.is_file() {
             return Err(format!(
-                "{argument}: a program's file must be named after its class, as Name.som"
+                "{argument}: a program's file must be named after its class, as Name.som, or end in .st"
             )
             .into());
         } else if folder.is_some()
@@ -218,7 +285,10 @@ impl Machine {
         base: Options,
         work: impl FnOnce(&mut Vm) -> Result<(), SetupError>,
     ) -> Result<(), SetupError> {
+        let dialect = self.dialect();
         let Self {
+            dialect: _,
+            load,
             class_path,
             dispatch,
             gc,
@@ -250,6 +320,7 @@ impl Machine {
             );
         }
         let mut options = Options {
+            dialect,
             class_path,
             tier,
             probes,
@@ -275,7 +346,8 @@ impl Machine {
             .map(|path| File::create(path).map_err(|error| refuse(path, error)))
             .transpose()?;
         let (start, processor) = (Instant::now(), ProcessTime::now());
-        let outcome = work(&mut vm);
+        let loaded = load.iter().try_for_each(|path| vm.load(path));
+        let outcome = loaded.map_err(SetupError::from).and_then(|()| work(&mut vm));
         if let Some((path, mut file)) = stats.zip(file) {
             let mut counters = vm.counters();
             let times = [("time_ns", start.elapsed()), ("cpu_time_ns", processor.elapsed())];

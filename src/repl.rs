@@ -34,7 +34,7 @@ fn read_pipe(vm: &mut Vm) -> Result<(), Error> {
         input.push('\n');
         if input.trim_start_matches('\u{feff}').trim().is_empty() {
             input.clear();
-        } else if !Vm::is_unfinished(&input) {
+        } else if !vm.needs_more(&input) {
             has_failed |= !respond(vm, &std::mem::take(&mut input))?;
         }
     }
@@ -47,6 +47,7 @@ fn converse(vm: &mut Vm) -> Result<(), Error> {
     let config =
         Config::builder().auto_add_history(true).completion_type(CompletionType::List).build();
     let mut editor = Editor::<_, FileHistory>::with_config(config).map_err(terminal)?;
+    let prompt = format!("{}> ", vm.dialect());
     let vm = RefCell::new(vm);
     editor.set_helper(Some(Helper(&vm)));
     // History is a convenience: a first run has none, and a home may be read-only.
@@ -58,7 +59,7 @@ fn converse(vm: &mut Vm) -> Result<(), Error> {
         env!("CARGO_PKG_VERSION")
     )?;
     loop {
-        match editor.readline("som> ") {
+        match editor.readline(&prompt) {
             Ok(input) if input.trim().is_empty() => {}
             Ok(input) => {
                 _ = editor.append_history(&history);
@@ -94,7 +95,7 @@ impl Completer for Helper<'_, '_> {
 
 impl Validator for Helper<'_, '_> {
     fn validate(&self, context: &mut ValidationContext) -> rustyline::Result<ValidationResult> {
-        Ok(if Vm::is_unfinished(context.input()) {
+        Ok(if self.0.borrow().needs_more(context.input()) {
             ValidationResult::Incomplete
         } else {
             ValidationResult::Valid(None)

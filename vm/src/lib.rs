@@ -1,4 +1,4 @@
-//! A virtual machine for SOM Smalltalk whose message dispatch and garbage collector are plugged in.
+//! A virtual machine for SOM and Smalltalk-80, whose message dispatch and garbage collector are plugged in.
 //!
 //! Build a [`Vm`] from a [`dispatch::Dispatch`] and a [`heap::Collector`]. This crate names no
 //! strategy: `somlab-strategies` has them.
@@ -31,7 +31,7 @@ pub mod dispatch;
 
 pub use base::placement::with_random_placement;
 pub use base::{
-    Counters, Error, Level, NativeOptions, Optimizations, Options, Sandbox, Tier,
+    Counters, Dialect, Error, Level, NativeOptions, Optimizations, Options, Sandbox, Tier,
     clear_branch_history, profile,
 };
 pub use classes::{Answer, LookupRoutine, Request};

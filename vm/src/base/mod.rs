@@ -2,6 +2,7 @@
 //!
 //! Nothing here knows of values, objects or classes.
 
+mod dialect;
 mod error;
 mod footprint;
 mod options;
@@ -12,6 +13,7 @@ mod symbols;
 
 use std::collections::BTreeMap;
 
+pub use dialect::Dialect;
 pub use error::Error;
 pub(crate) use footprint::{block, block_of, entries_of, shared_bytes};
 pub use options::{Level, NativeOptions, Optimizations, Options, Sandbox, Tier};

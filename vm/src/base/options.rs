@@ -3,8 +3,13 @@
 use std::num::{NonZeroU32, NonZeroU64};
 use std::path::PathBuf;
 
+use super::Dialect;
+
 #[derive(Clone, Debug, Default)]
 pub struct Options {
+    pub dialect: Dialect,
+    /// What `Smalltalk arguments` answers.
+    pub arguments: Vec<String>,
     /// Folders that are searched for `Name.som`, in order, before the embedded library.
     pub class_path: Vec<PathBuf>,
     /// Classes given as (name, text). They come before the class path.

@@ -127,7 +127,8 @@ impl Symbols {
 
     pub fn arity(&self, selector: Symbol) -> usize {
         let text = self.text(selector);
-        if text.starts_with(is_operator_character) { 1 } else { text.matches(':').count() }
+        let is_binary = text.starts_with(is_operator_character) || text.starts_with(['?', '!']);
+        if is_binary { 1 } else { text.matches(':').count() }
     }
 
     pub fn wide_text(&self, symbol: Symbol) -> Option<&[u32]> {

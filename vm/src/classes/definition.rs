@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::footprint::COMPILED_METHOD_BYTES;
 use super::{Body, Class, Classes, Method};
-use crate::base::{Error, Symbol, block_of, entries_of, shared_bytes};
+use crate::base::{Dialect, Error, Symbol, block_of, entries_of, shared_bytes};
 use crate::object::{ClassId, Family, Header, MethodId};
 use crate::syntax::{
     ClassSyntax, MethodSyntax, Name, SideSyntax, Source, source_bytes, tree_bytes,
@@ -12,7 +12,7 @@ use crate::syntax::{
 
 /// A class index must fit a header.
 const MAX_CLASS_IDS: usize = 1 << 20;
-const MAX_FIELDS: usize = Header::MAX_NAMED_SLOTS - 1;
+pub(super) const MAX_FIELDS: usize = Header::MAX_NAMED_SLOTS - 1;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Visibility {
@@ -32,13 +32,24 @@ impl Classes {
         syntax: &ClassSyntax,
         source: &Source,
     ) -> Result<ClassId, Error> {
+        self.add_class_of(None, superclass, syntax, source)
+    }
+
+    /// Unless it is given a family, it has its superclass's.
+    pub(super) fn add_class_of(
+        &mut self,
+        family: Option<Family>,
+        superclass: Option<ClassId>,
+        syntax: &ClassSyntax,
+        source: &Source,
+    ) -> Result<ClassId, Error> {
         if self.table.len() == MAX_CLASS_IDS {
             let problem = format!("is one class too many: there may be {}", MAX_CLASS_IDS / 2);
             return Err(self.name_error(source, syntax.name, &problem));
         }
         self.check_footprint(0)?;
 
-        let family = superclass.map_or(Family::Plain, |parent| self.table[parent].family);
+        let family = family.or(superclass.map(|it| self.table[it].family)).unwrap_or(Family::Plain);
         let [id, _metaclass] = [(); 2]
             .map(|()| self.table.classes.push(Class::new(syntax.name.symbol, Family::Internal)));
         self.define_class(id, superclass, family, syntax, source)?;
@@ -66,16 +77,18 @@ impl Classes {
         };
         self.define_side(
             id,
-            Class { superclass, ..Class::new(name, family) },
+            Class { superclass, is_embedded: source.folder.is_some(), ..Class::new(name, family) },
             &syntax.instance_side,
             source,
         )?;
         self.define_side(id.metaclass(), metaclass, &syntax.class_side, source)?;
-
-        let header = (family == Family::Plain && id.allows_new()).then(|| self.table.header(id));
-
-        self.table.plain_headers[id.metaclass()] = header;
+        self.note_plain_header(id);
         Ok(())
+    }
+
+    pub(super) fn note_plain_header(&mut self, id: ClassId) {
+        let is_plain = self.table[id].family == Family::Plain && id.allows_new();
+        self.table.plain_headers[id.metaclass()] = is_plain.then(|| self.table.header(id));
     }
 
     fn define_side(
@@ -89,13 +102,16 @@ impl Classes {
         class.fields = inherited.unwrap_or_default();
         // A class that adds no field shares its superclass's list.
         let mut fields = if side.fields.is_empty() { Vec::new() } else { class.fields.to_vec() };
+        // In Smalltalk-80 a field may hide one of a superclass, which another library may not have.
+        let hidden = if self.dialect == Dialect::St80 { fields.len() } else { 0 };
+        let most = MAX_FIELDS.min(Header::MAX_NAMED_SLOTS - class.first_field());
         for &field in &side.fields {
             let problem = if id.has_fixed_layout() {
                 "cannot be a field: the VM fixes the layout of this class".to_owned()
-            } else if fields.contains(&field.symbol) {
+            } else if fields[hidden..].contains(&field.symbol) {
                 "is already a field of this class or of a superclass".to_owned()
-            } else if fields.len() == MAX_FIELDS {
-                format!("is one field too many: a class may have {MAX_FIELDS}")
+            } else if fields.len() >= most {
+                format!("is one field too many: a class may have {most}")
             } else {
                 fields.push(field.symbol);
                 continue;
@@ -107,6 +123,9 @@ impl Classes {
             self.footprint.classes += block_of::<Symbol>(fields.len() + 4);
             class.fields = fields.into();
         }
+        if class.fields.len() > most {
+            return Err(source.error(0, format_args!("an indexed class may have {most} fields")));
+        }
         class.methods.reserve(side.methods.len());
         class.listed.reserve(side.methods.len());
         // A kernel class may have subclasses before it is defined.
@@ -116,7 +135,7 @@ impl Classes {
         for method in &side.methods {
             if self.table[id].methods.contains_key(&method.selector) {
                 let name = Name { symbol: method.selector, position: method.range.start };
-                return Err(self.name_error(source, name, "is defined twice"));
+                return Err(self.name_error(&method.source, name, "is defined twice"));
             }
             let defined = self.new_method(id, method)?;
             self.install(id, method.selector, defined, Visibility::Listed);
@@ -145,8 +164,9 @@ impl Classes {
     ) -> Result<MethodId, Error> {
         self.check_footprint(0)?;
         let class = &self.table[holder];
-        if let Some(&name) =
-            syntax.tree.assigned_fields.iter().find(|name| !class.fields.contains(&name.symbol))
+        if self.dialect == Dialect::Som
+            && let Some(&name) =
+                syntax.tree.assigned_fields.iter().find(|name| !class.fields.contains(&name.symbol))
         {
             return Err(self.name_error(
                 &syntax.source,
@@ -160,9 +180,14 @@ impl Classes {
                 self.symbols.text(class.name),
                 self.symbols.text(syntax.selector),
             );
+            // A primitive may trust the layout that its class has in SOM.
+            let found =
+                found.filter(|_| self.dialect == Dialect::Som || syntax.source.folder.is_some());
             method.body = found.map(Body::Primitive).unwrap_or_else(|| {
                 Body::Broken("declared `primitive`, but the VM has no such primitive".into())
             });
+        } else if !syntax.tree.pragmas.is_empty() && syntax.source.folder.is_some() {
+            method = self.obey_pragmas(method, syntax);
         }
         Ok(self.add_method(method))
     }

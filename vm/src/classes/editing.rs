@@ -25,7 +25,7 @@ impl Classes {
         }
         if self.intrinsics.is_universal(selector) {
             self.class_changed(class);
-        } else if class.is_kernel() {
+        } else if self.table.is_core(class) {
             self.refresh_intrinsics();
         }
     }
@@ -51,7 +51,7 @@ impl Classes {
             self.forget_answers_below(id);
         }
         self.post(Event::Lookups(Change::of_classes(classes.into_iter().collect())));
-        if affects_intrinsics || changed.is_kernel() {
+        if affects_intrinsics || self.table.is_core(changed) {
             self.refresh_intrinsics();
         }
     }

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::known::Meaning;
 use super::{ClassTable, known};
-use crate::base::{Optimizations, Symbol, Symbols};
+use crate::base::{Dialect, Optimizations, Symbol, Symbols};
 use crate::compiler::{Control, Controls, Domain, Operator, SpecialSelectors, Structure, Test};
 use crate::object::{ClassId, Family};
 
@@ -23,10 +23,8 @@ const CORE: [(&[ClassId], &[&str]); 3] = [
 ];
 
 /// What the known methods of numbers may call, and what `to:do:` and its kin are built on.
-const ARITHMETIC: [(&[ClassId], &[&str]); 1] =
-    [(&[ClassId::INTEGER, ClassId::DOUBLE], &["+", "-", "=", "<>", "<", ">", "<=", ">="])];
-const COUNTING: [(&[ClassId], &[&str]); 1] =
-    [(&[ClassId::INTEGER], &["to:do:", "to:by:do:", "downTo:by:do:"])];
+const ARITHMETIC: [&str; 7] = ["+", "-", "=", "<", ">", "<=", ">="];
+const COUNTING: [&str; 3] = ["to:do:", "to:by:do:", "downTo:by:do:"];
 
 /// How often lost shortcuts come back at once. After that they do so ever more rarely.
 const FREE_RECOVERIES: u64 = 32;
@@ -75,8 +73,8 @@ fn is_nil_control(control: Control) -> bool {
 }
 
 impl Intrinsics {
-    pub fn new(symbols: &mut Symbols) -> Self {
-        let selectors = SpecialSelectors::new(symbols);
+    pub fn new(symbols: &mut Symbols, dialect: Dialect) -> Self {
+        let selectors = SpecialSelectors::new(symbols, dialect);
         let nil_controls: Vec<_> = selectors
             .controls
             .iter()
@@ -201,7 +199,12 @@ impl<'a> Survey<'a> {
         let mut survey =
             Self { classes, symbols, intrinsics, has_core: false, has_arithmetic: false };
         survey.has_core = survey.knows_all(&CORE);
-        survey.has_arithmetic = survey.has_core && survey.knows_all(&ARITHMETIC);
+        let (numbers, unequal) = (
+            &[ClassId::INTEGER, ClassId::DOUBLE],
+            Operator::Unequal.selector(intrinsics.selectors.dialect),
+        );
+        survey.has_arithmetic =
+            survey.has_core && survey.knows_all(&[(numbers, &ARITHMETIC), (numbers, &[unequal])]);
         survey
     }
 
@@ -232,7 +235,12 @@ impl<'a> Survey<'a> {
             Structure::Conditional { .. } => (&[ClassId::TRUE, ClassId::FALSE], self.has_core),
             Structure::While { .. } => (&[ClassId::BLOCK1], self.has_core),
             Structure::Count { .. } | Structure::Repeat => {
-                (&[ClassId::INTEGER], self.has_arithmetic && self.knows_all(&COUNTING))
+                let has_down_to = self.intrinsics.selectors.dialect == Dialect::Som;
+                let counting = &COUNTING[..2 + usize::from(has_down_to)];
+                (
+                    &[ClassId::INTEGER],
+                    self.has_arithmetic && self.knows_all(&[(&[ClassId::INTEGER], counting)]),
+                )
             }
         };
         if has_basis { self.meaning(receivers, selector) } else { Meaning::Unknown }

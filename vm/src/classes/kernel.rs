@@ -2,7 +2,7 @@
 
 use super::definition::Visibility;
 use super::{Body, Class, Classes, Method, library};
-use crate::base::{Error, Symbol};
+use crate::base::{Dialect, Error, Symbol};
 use crate::object::{ClassId, Family, KERNEL, MethodId};
 use crate::syntax::{Folder, parse_file};
 
@@ -31,7 +31,16 @@ impl Classes {
         for _ in 0..2 + 2 * KERNEL.len() {
             self.table.classes.push(Class::new(placeholder, Family::Internal));
         }
+        self.table.core_classes = self.table.len();
+        match self.dialect {
+            Dialect::Som => self.load_som_kernel()?,
+            Dialect::St80 => self.load_smalltalk_kernel()?,
+        }
+        self.class_changed(ClassId::OBJECT);
+        Ok(())
+    }
 
+    fn load_som_kernel(&mut self) -> Result<(), Error> {
         for &(id, name, superclass, family) in KERNEL {
             let symbol = self.symbols.intern(name);
             // SOM has no Character, so a program's class of that name is something else.
@@ -68,7 +77,6 @@ impl Classes {
                 self.extend_class(&extension, &source, Visibility::Addition)?;
             }
         }
-        self.class_changed(ClassId::OBJECT);
         Ok(())
     }
 }

@@ -86,6 +86,9 @@ pub(super) fn meaning(
     };
     let syntax = match &method.body {
         Body::Primitive(_) => return Meaning::Primitive,
+        Body::Source(syntax) if syntax.source.notation.style().is_some() => {
+            return if syntax.source.folder.is_some() { Meaning::Known } else { Meaning::Unknown };
+        }
         Body::Source(syntax) if syntax.source.folder.is_some() && method.holder.is_kernel() => {
             return Meaning::Known;
         }

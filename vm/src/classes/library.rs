@@ -3,17 +3,21 @@
 //! A class on the class path comes before the embedded one of that name. So that this cannot break
 //! the library, each of its classes also has a private name, and they name one another by those.
 
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+use std::path::Path;
 use std::rc::Rc;
 
 use include_dir::{Dir, File, include_dir};
 use rustc_hash::FxHashMap;
 
-use crate::base::{Symbol, Symbols};
+use crate::base::{Dialect, Symbol, Symbols};
 use crate::object::{ClassId, KERNEL};
-use crate::syntax::{Folder, Source};
+use crate::syntax::{Folder, Notation, Source, Spellings};
 
 static LIBRARY: Dir = include_dir!("$CARGO_MANIFEST_DIR/library");
 const PRIVATE_PREFIX: &str = "somlab.";
+const SPELLINGS: &str = "st80/shared/spellings.txt";
 
 fn files(folder: Folder) -> impl Iterator<Item = &'static File<'static>> {
     let name = match folder {
@@ -25,71 +29,142 @@ fn files(folder: Folder) -> impl Iterator<Item = &'static File<'static>> {
     LIBRARY.get_dir(name).into_iter().flat_map(Dir::files)
 }
 
-fn source(folder: Folder, file: &File) -> Rc<Source> {
-    Source::embedded(folder, file.path(), file.contents_utf8().expect("the library is UTF-8"))
+fn smalltalk_files() -> Vec<&'static File<'static>> {
+    // TEMPORARY
+    if let Some(root) = std::env::var_os("SOMLAB_ST80") {
+        let folders =
+            std::fs::read_dir(&root).unwrap().flatten().filter_map(|it| it.path().read_dir().ok());
+        let mut paths: Vec<_> = folders.flatten().flatten().map(|it| it.path()).collect();
+        paths.sort();
+        return paths
+            .into_iter()
+            .map(|path| {
+                let name = format!("st80/{}", path.strip_prefix(&root).unwrap().display());
+                &*Box::leak(Box::new(File::new(name.leak(), std::fs::read(path).unwrap().leak())))
+            })
+            .collect();
+    }
+    // END TEMPORARY
+    LIBRARY.get_dir("st80").into_iter().flat_map(Dir::dirs).flat_map(Dir::files).collect()
+}
+
+fn text(file: &'static File) -> &'static str {
+    file.contents_utf8().expect("the library is UTF-8")
+}
+
+fn class_name(file: &'static File) -> &'static str {
+    file.path().file_stem().and_then(|stem| stem.to_str()).expect("a class has a name")
 }
 
 pub(super) fn sources(folder: Folder) -> impl Iterator<Item = Rc<Source>> {
-    files(folder).map(move |file| source(folder, file))
+    files(folder).map(move |file| Source::embedded(folder, file.path(), text(file), Notation::Som))
 }
 
 struct Entry {
     public: Symbol,
     private: Symbol,
-    folder: Folder,
-    file: &'static File<'static>,
+    /// Its file in SOM's library.
+    som: Option<(Folder, &'static File<'static>)>,
+    /// Its files in Smalltalk-80's.
+    parts: Vec<&'static File<'static>>,
 }
 
-/// The embedded classes, under both of their names.
-pub(crate) struct Library(FxHashMap<Symbol, Rc<Entry>>);
+pub(crate) struct Library {
+    dialect: Dialect,
+    /// The embedded classes, under both of their names.
+    entries: FxHashMap<Symbol, Rc<Entry>>,
+    /// That in which the sources of SOM's library are read.
+    notation: OnceCell<Notation>,
+}
 
 impl Library {
-    pub fn new(symbols: &mut Symbols) -> Self {
+    pub fn new(symbols: &mut Symbols, dialect: Dialect) -> Self {
         let mut entries = FxHashMap::with_capacity_and_hasher(200, Default::default());
-        for folder in [Folder::Kernel, Folder::Runtime, Folder::Reflection] {
+        let mut add = |name: &str, som: Option<(Folder, _)>, parts| {
+            let public = symbols.intern(name);
+            let is_replaceable =
+                matches!(som, Some((Folder::Kernel, _))) && is_known_by_index(name);
+            let private = if is_replaceable {
+                public
+            } else {
+                symbols.intern(&[PRIVATE_PREFIX, name].concat())
+            };
+            let entry = Rc::new(Entry { public, private, som, parts });
+            entries.extend([(public, entry.clone()), (private, entry)]);
+        };
+        let (mut parts, mut folders) = (
+            BTreeMap::<_, Vec<_>>::new(),
+            &[Folder::Kernel, Folder::Runtime, Folder::Reflection][..],
+        );
+        if dialect == Dialect::St80 {
+            folders = &folders[1..];
+            let sources =
+                smalltalk_files().into_iter().filter(|file| file.path() != Path::new(SPELLINGS));
+            sources.for_each(|file| parts.entry(class_name(file)).or_default().push(file));
+        }
+        for &folder in folders {
             for file in files(folder) {
-                let name = file
-                    .path()
-                    .file_stem()
-                    .and_then(|stem| stem.to_str())
-                    .expect("a class has a name");
-                let public = symbols.intern(name);
-                let is_replaceable = folder == Folder::Kernel && is_known_by_index(name);
-                let private = if is_replaceable {
-                    public
-                } else {
-                    symbols.intern(&[PRIVATE_PREFIX, name].concat())
-                };
-                let entry = Rc::new(Entry { public, private, folder, file });
-                entries.extend([(public, entry.clone()), (private, entry)]);
+                let name = class_name(file);
+                add(name, Some((folder, file)), parts.remove(name).unwrap_or_default());
             }
         }
-        Self(entries)
+        parts.into_iter().for_each(|(name, parts)| add(name, None, parts));
+        Self { dialect, entries, notation: OnceCell::new() }
     }
 
     pub fn private_name(&self, name: Symbol) -> Symbol {
-        self.0.get(&name).map_or(name, |entry| entry.private)
+        self.entries.get(&name).map_or(name, |entry| entry.private)
     }
 
     pub fn public_name(&self, name: Symbol) -> Symbol {
-        self.0.get(&name).map_or(name, |entry| entry.public)
+        self.entries.get(&name).map_or(name, |entry| entry.public)
     }
 
     pub fn public_names(&self) -> impl Iterator<Item = Symbol> {
-        self.0.values().map(|entry| entry.public)
+        self.entries.values().map(|entry| entry.public)
     }
 
     /// What a global's name means in a source. SOM's core classes see the program's own Vector.
     pub fn name_in(&self, source: &Source, holder: ClassId, name: Symbol) -> Symbol {
         match source.folder {
             None => name,
-            Some(Folder::Kernel) if holder.is_kernel() => name,
+            Some(Folder::Kernel) if holder.is_kernel() && self.dialect == Dialect::Som => name,
             Some(_) => self.private_name(name),
         }
     }
 
+    /// The class's file in SOM's library.
     pub fn source(&self, name: Symbol) -> Option<Rc<Source>> {
-        self.0.get(&name).map(|entry| source(entry.folder, entry.file))
+        let (folder, file) = self.entries.get(&name)?.som?;
+        let notation = self.notation.get_or_init(|| match self.dialect {
+            Dialect::Som => Notation::Som,
+            Dialect::St80 => {
+                let table =
+                    smalltalk_files().into_iter().find(|file| file.path() == Path::new(SPELLINGS));
+                Notation::Respelled(Spellings::read(table.map_or("", text)).into())
+            }
+        });
+        Some(Source::embedded(folder, file.path(), text(file), notation.clone()))
+    }
+
+    pub fn block_additions(&self) -> Rc<Source> {
+        let file = LIBRARY.get_file("additions/Block.som").expect("it is embedded");
+        Source::embedded(Folder::Additions, file.path(), text(file), Notation::Som)
+    }
+
+    pub fn has_parts(&self, name: Symbol) -> bool {
+        self.entries.get(&name).is_some_and(|entry| !entry.parts.is_empty())
+    }
+
+    /// The class's files in Smalltalk-80's library.
+    pub fn parts(&self, name: Symbol) -> Vec<Rc<Source>> {
+        let sources = self.entries[&name].parts.iter().map(|file| {
+            let is_hidden =
+                ["st80/runtime", "st80/exceptions"].iter().any(|it| file.path().starts_with(it));
+            let folder = if is_hidden { Folder::Runtime } else { Folder::Kernel };
+            Source::embedded(folder, file.path(), text(file), Notation::GNU)
+        });
+        sources.collect()
     }
 }
 

@@ -1,5 +1,6 @@
 //! Finds and parses classes.
 
+use std::path::Path;
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
@@ -8,7 +9,10 @@ use super::Classes;
 use super::definition::Visibility;
 use crate::base::{Error, Symbol, deeper};
 use crate::object::ClassId;
-use crate::syntax::{ClassSyntax, FileSyntax, Source, class_file, parse_file, source_bytes};
+use crate::syntax::{
+    ClassSyntax, FileSyntax, Script, Source, class_file, parse_file, read_path, read_script,
+    source_bytes,
+};
 
 const NOT_FOUND: &str = "is not a class on the class path or in the library";
 
@@ -37,8 +41,8 @@ impl Classes {
 
     /// An embedded class, whatever the class path holds.
     pub(crate) fn library_class(&mut self, name: &str) -> Result<ClassId, Error> {
-        let name = self.library.private_name(self.symbols.intern(name));
-        Ok(self.load_class(name)?.expect("the class is embedded"))
+        let private = self.library.private_name(self.symbols.intern(name));
+        self.load_class(private)?.ok_or_else(|| Error::Source(format!("the library lacks {name}")))
     }
 
     pub(crate) fn loaded_library_class(&self, name: &str) -> Option<ClassId> {
@@ -53,11 +57,17 @@ impl Classes {
         if let Some(class) = self.table.named(name) {
             return Ok(Some(class));
         }
-        let Some(source) = self.find_source(name)? else { return Ok(None) };
-        let private = if source.folder.is_some() { self.library.private_name(name) } else { name };
-        let class = match self.table.named(private) {
-            Some(class) => class,
-            None => {
+        let source = self.find_source(name)?;
+        let is_embedded = source.as_ref().is_none_or(|source| source.folder.is_some());
+        let private = if is_embedded { self.library.private_name(name) } else { name };
+        let class = match (self.table.named(private), source) {
+            (Some(class), _) => class,
+            (None, shared) if is_embedded && self.library.has_parts(name) => {
+                load.waiting.insert(private);
+                self.load_parts(name, shared, load)?
+            }
+            (None, None) => return Ok(None),
+            (None, Some(source)) => {
                 let (syntax, extensions) =
                     self.parse_class(&source, self.library.public_name(name))?;
                 load.waiting.insert(private);
@@ -113,6 +123,24 @@ impl Classes {
         let file = self.compiling(|classes| parse_file(source, &mut classes.symbols))?;
         self.footprint.classes += source_bytes(source);
         Ok(file)
+    }
+
+    /// Takes a file of Smalltalk-80 in any form, or a package.
+    pub(crate) fn read_path(&mut self, path: &Path) -> Result<Script, Error> {
+        self.check_room_to_parse(path.metadata().map_or(0, |file| file.len() as usize))?;
+        self.compiling(|classes| read_path(path, &mut classes.symbols))
+    }
+
+    /// If variables `are_lasting`, those between bars at the top are globals.
+    pub(crate) fn read_script(
+        &mut self,
+        name: &str,
+        text: &str,
+        are_lasting: bool,
+    ) -> Result<Script, Error> {
+        self.check_room_to_parse(text.len())?;
+        self.footprint.classes += text.len();
+        self.compiling(|classes| read_script(name, text, &mut classes.symbols, are_lasting))
     }
 
     pub(super) fn parse_class(

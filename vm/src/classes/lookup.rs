@@ -6,7 +6,7 @@ use super::routines::{Answer, Request, upgrading};
 use super::{Body, ClassTable, Classes, Key, Method, Reach, Routine};
 use crate::base::Symbol;
 use crate::object::{ClassId, MethodId};
-use crate::syntax::{Folder, Source, parse_method};
+use crate::syntax::{Folder, Notation, Source, parse_method};
 
 impl ClassTable {
     /// Works out how a class dispatches, given that its superclass's is known.
@@ -117,10 +117,11 @@ impl Classes {
             Answer::NotUnderstood => None,
             Answer::Wrapper(statements) => {
                 let text = format!("{message} = ( {statements} )");
+                let notation = Notation::of_methods(self.dialect);
                 Some(self.wrapper(
                     class,
                     selector,
-                    Source { name: "a lookup routine's answer".into(), text, folder },
+                    Source { name: "a lookup routine's answer".into(), text, folder, notation },
                 ))
             }
         };

@@ -33,6 +33,8 @@ pub(crate) struct Method {
     pub body: Body,
     /// Whether backtraces leave it out.
     pub is_hidden: bool,
+    /// Whether nothing intercepts the messages that it sends.
+    pub sends_directly: bool,
     /// Whether `super` in it starts at the holder itself.
     pub is_wrapper: bool,
     /// Names in it, and the private globals that they stand for.
@@ -51,6 +53,7 @@ impl Method {
             arity,
             body,
             is_hidden: false,
+            sends_directly: false,
             is_wrapper: false,
             bindings: Rc::default(),
             serial: 0,

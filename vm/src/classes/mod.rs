@@ -17,6 +17,7 @@ mod loader;
 mod lookup;
 mod method;
 mod routines;
+mod smalltalk;
 mod table;
 mod upgrade;
 
@@ -36,9 +37,12 @@ pub use key::{Key, Selector};
 pub(crate) use method::{Body, Method, PrimitiveId};
 pub(crate) use routines::Routine;
 pub use routines::{Answer, LookupRoutine, Request};
+pub(crate) use smalltalk::Reshaped;
 pub(crate) use table::{Class, ClassTable};
 
-use crate::base::{Error, Optimizations, Options, Symbol, Symbols};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::base::{Dialect, Error, Optimizations, Options, Symbol, Symbols};
 use crate::object::{ClassId, Family, MethodId};
 
 /// Takes the names of a class and of a method that it declares `primitive`.
@@ -47,7 +51,16 @@ pub(crate) type FindPrimitive = fn(&str, &str) -> Option<PrimitiveId>;
 /// The [`ClassTable`], with all that is needed to add to it and to change it.
 pub(crate) struct Classes {
     table: ClassTable,
+    pub dialect: Dialect,
     pub symbols: Symbols,
+    /// The name of the program's link to the VM: `system`, or `Smalltalk`.
+    pub system: Symbol,
+    /// The classes of the integers beyond 63 bits, positive and negative.
+    pub large_integers: [ClassId; 2],
+    /// The globals that stand for them.
+    pub class_variables: FxHashSet<Symbol>,
+    /// For the selector of a primitive, the one under which its statements lie.
+    fallback_selectors: FxHashMap<Symbol, Symbol>,
     pub intrinsics: intrinsics::Intrinsics,
     pub library: library::Library,
     pub routines: BTreeMap<String, Rc<dyn LookupRoutine>>,
@@ -75,11 +88,20 @@ pub(crate) struct Tallies {
 impl Classes {
     /// Loads the kernel classes.
     pub fn new(options: Options, find_primitive: FindPrimitive) -> Result<Self, Error> {
-        let mut symbols = Symbols::new();
+        let (mut symbols, dialect) = (Symbols::new(), options.dialect);
         let mut classes = Self {
             table: ClassTable::default(),
-            intrinsics: intrinsics::Intrinsics::new(&mut symbols),
-            library: library::Library::new(&mut symbols),
+            intrinsics: intrinsics::Intrinsics::new(&mut symbols, dialect),
+            library: library::Library::new(&mut symbols, dialect),
+            dialect,
+            system: if dialect == Dialect::Som {
+                Symbol::SYSTEM
+            } else {
+                symbols.intern("Smalltalk")
+            },
+            large_integers: [ClassId::INTEGER; 2],
+            class_variables: FxHashSet::default(),
+            fallback_selectors: FxHashMap::default(),
             symbols,
             routines: BTreeMap::new(),
             footprint: footprint::Footprint {
@@ -143,9 +165,24 @@ impl Classes {
 
     /// Whether its instances are nothing but their fields and elements.
     pub(crate) fn is_ordinary(&self, class: ClassId) -> bool {
-        class.allows_new()
-            && class != ClassId::SYSTEM
-            && matches!(self.table[class].family, Family::Plain | Family::Array)
+        match self.table[class].family {
+            Family::Plain | Family::Array => class.allows_new() && class != ClassId::SYSTEM,
+            Family::Bytes | Family::Text => true,
+            Family::Builtin | Family::Internal => false,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_integer(&self, class: ClassId) -> bool {
+        class == ClassId::INTEGER || self.large_integers.contains(&class)
+    }
+
+    /// Whether a program can reach the class by its name.
+    pub(crate) fn is_named(&self, class: ClassId) -> bool {
+        let name = self.table[class].name;
+        [name, self.library.private_name(name)]
+            .into_iter()
+            .any(|it| self.table.named(it) == Some(class))
     }
 }
 

@@ -9,6 +9,7 @@ use std::rc::Rc;
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::smalltalk::Shared;
 use super::{Body, Method, Routine};
 use crate::base::{Symbol, entries_of};
 use crate::heap::Root;
@@ -17,7 +18,7 @@ use crate::object::{ClassId, Family, Format, Header, MethodId, Value};
 pub(crate) struct Class {
     pub name: Symbol,
     pub superclass: Option<ClassId>,
-    pub(super) subclasses: Vec<ClassId>,
+    pub subclasses: Vec<ClassId>,
     pub family: Family,
     /// Inherited ones first.
     pub fields: Rc<[Symbol]>,
@@ -42,6 +43,9 @@ pub(crate) struct Class {
     /// Whether any cache may hold one of its keys.
     pub(super) was_resolved: bool,
     pub is_anonymous: bool,
+    /// Whether it is the library's.
+    pub is_embedded: bool,
+    pub(super) shared: Option<Box<Shared>>,
     /// Whether `become:` may have given one of its running methods a receiver of another class.
     pub checks_receivers: bool,
     pub upgrade: UpgradeState,
@@ -73,6 +77,8 @@ impl Class {
             answered_below: FxHashSet::default(),
             was_resolved: false,
             is_anonymous: false,
+            is_embedded: false,
+            shared: None,
             checks_receivers: false,
             upgrade: UpgradeState::default(),
         }
@@ -82,9 +88,9 @@ impl Class {
         self.intercepts || self.routine.is_some()
     }
 
-    /// The slot of the first field. An array's length comes before it.
+    /// The slot of the first field. An indexed object's length comes before it.
     pub fn first_field(&self) -> usize {
-        usize::from(self.family == Family::Array)
+        self.family.leading_slots()
     }
 }
 
@@ -102,11 +108,22 @@ pub(crate) struct ClassTable {
     pub(super) plain_headers: SecondaryMap<ClassId, Option<Header>>,
     /// How many selectors have been listed, in all classes.
     pub(super) listings: u64,
+    /// How many were loaded at the start.
+    pub(super) core_classes: usize,
 }
 
 impl ClassTable {
     pub fn len(&self) -> usize {
         self.classes.len()
+    }
+
+    /// Whether it is a class that the VM knows by index, or a superclass of one.
+    pub fn is_core(&self, class: ClassId) -> bool {
+        class.index() < self.core_classes
+    }
+
+    pub fn forget_name(&mut self, name: Symbol) {
+        self.by_name.remove(&name);
     }
 
     pub fn ids(&self) -> impl Iterator<Item = ClassId> + use<> {
@@ -201,22 +218,27 @@ impl ClassTable {
     /// The header of an instance that has the class's fields.
     pub fn header(&self, id: ClassId) -> Header {
         let class = &self[id];
-        let format = if class.family == Family::Array { Format::Indexed } else { Format::Fixed };
-        Header::new(id, format, class.first_field() + class.fields.len())
+        let slots = class.first_field() + class.fields.len();
+        match class.family {
+            Family::Array => Header::new(id, Format::Indexed, slots),
+            Family::Bytes | Family::Text => Header::traced_bytes(id, slots),
+            _ => Header::new(id, Format::Fixed, slots),
+        }
     }
 
     /// For the heap verifier: whether the VM could have made an object with this header.
     pub fn could_have_made(&self, header: Header) -> bool {
         let shape = (header.format(), header.named_slots());
         match header.class() {
-            ClassId::CELL => matches!(shape, (Format::Fixed | Format::Indexed, 1)),
+            ClassId::CELL => shape.1 == 1 && !header.is_traced_bytes(),
             ClassId::STACK => shape == (Format::Indexed, 1),
-            ClassId::INTEGER | ClassId::DOUBLE | ClassId::STRING => shape.0 == Format::Bytes,
             class if class.index() >= self.len() => false,
-            class if self[class].family == Family::Builtin => {
-                shape.0 == Format::Fixed && shape.1 > 0
+            ClassId::STRING if self[ClassId::STRING].family == Family::Plain => {
+                shape.0 == Format::Bytes
             }
-            class => shape == (self.header(class).format(), self.header(class).named_slots()),
+            class if class.is_closure() => shape.0 == Format::Fixed && shape.1 > 0,
+            class if self[class].family == Family::Builtin => shape.0 == Format::Bytes,
+            class => header.shape() == self.header(class).shape(),
         }
     }
 }

@@ -12,10 +12,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::definition::Visibility;
 use super::loader::Load;
+use super::smalltalk::Layout;
 use super::{Body, ClassTable, Classes, Event};
 use crate::base::{Error, Symbol};
 use crate::object::{ClassId, Family, MethodId};
-use crate::syntax::{ClassSyntax, Name, SideSyntax, Source};
+use crate::syntax::{ClassSyntax, Name, Source};
 
 impl ClassTable {
     pub fn present_version(&self, class: ClassId) -> ClassId {
@@ -70,7 +71,7 @@ impl Classes {
         let name = syntax.name.symbol;
         // A class of the library stays as it is for the library, and only its name is taken over.
         let is_programs = |&old: &ClassId| {
-            old.is_kernel()
+            self.table.is_core(old)
                 || self.table.named(self.library.private_name(name)) != Some(old)
                 || self.library.private_name(name) == name
         };
@@ -78,7 +79,9 @@ impl Classes {
         let superclass = self.load_superclass(syntax, source, load)?;
         let family = superclass.map_or(Family::Plain, |parent| self.table[parent].family);
         let problem = match old {
-            Some(old) if old.is_kernel() => Some("is a kernel class; change it with `extend`"),
+            Some(old) if self.table.is_core(old) => {
+                Some("is a kernel class; change it with `extend`")
+            }
             Some(old) if self.table[old].family != family => {
                 Some("cannot start or stop being an Array")
             }
@@ -99,40 +102,56 @@ impl Classes {
             self.bind_name(name, class);
             return Ok(class);
         };
+        *versions = self.rebuild_below(old, class, source, syntax.name)?;
+        Ok(class)
+    }
+
+    /// Gives a class another layout. Answers its new version, and the classes that it leaves behind.
+    pub(super) fn replace_keeping_methods(
+        &mut self,
+        old: ClassId,
+        layout: &Layout,
+        source: &Source,
+        at: Name,
+    ) -> Result<(ClassId, Vec<ClassId>), Error> {
+        let class = self.rebuild(old, layout, source, at)?;
+        let versions = self.rebuild_below(old, class, source, at)?;
+        self.retire(&versions);
+        Ok((class, versions.iter().map(|version| version.0).collect()))
+    }
+
+    /// Answers each class with its new version, the given one first.
+    fn rebuild_below(
+        &mut self,
+        old: ClassId,
+        class: ClassId,
+        source: &Source,
+        at: Name,
+    ) -> Result<Vec<(ClassId, ClassId)>, Error> {
         let (mut rebuilt, mut newer) = (vec![(old, class)], FxHashMap::from_iter([(old, class)]));
         let is_present = |&id: &ClassId| self.table.successor(id).is_none();
         for below in self.table.descendants(old).skip(1).filter(is_present).collect::<Vec<_>>() {
             let parent = self.table[below].superclass.and_then(|parent| newer.get(&parent));
             let Some(&parent) = parent else { continue };
-            let new = self.rebuild(below, parent, source, syntax.name)?;
+            let layout = Layout { superclass: Some(parent), ..self.layout(below) };
+            let new = self.rebuild(below, &layout, source, at)?;
             rebuilt.push((below, new));
             newer.insert(below, new);
         }
-        *versions = rebuilt;
-        Ok(class)
+        Ok(rebuilt)
     }
 
-    /// The same fields and methods under another superclass. Errors are reported at `at`.
+    /// The same methods and class variables with that layout. Errors are reported at `at`.
     fn rebuild(
         &mut self,
         old: ClassId,
-        parent: ClassId,
+        layout: &Layout,
         source: &Source,
         at: Name,
     ) -> Result<ClassId, Error> {
-        let [instance_side, class_side] = [old, old.metaclass()].map(|side| {
-            let class = &self.table[side];
-            let inherited = class.superclass.map_or(0, |parent| self.table[parent].fields.len());
-            let fields =
-                class.fields[inherited..].iter().map(|&symbol| Name { symbol, ..at }).collect();
-            SideSyntax { fields, methods: Vec::new() }
-        });
-        let name = Name { symbol: self.table[old].name, ..at };
-        let new = self.add_class(
-            Some(parent),
-            &ClassSyntax { name, superclass: None, instance_side, class_side },
-            source,
-        )?;
+        let syntax = layout.syntax(Name { symbol: self.table[old].name, ..at });
+        let new = self.add_class_of(Some(layout.family), layout.superclass, &syntax, source)?;
+        self.table[new].shared = self.table[old].shared.clone();
         for (old, new) in [(old, new), (old.metaclass(), new.metaclass())] {
             let mut methods: Vec<_> = self.table[old]
                 .methods
@@ -158,7 +177,7 @@ impl Classes {
         Ok(copy)
     }
 
-    fn bind_name(&mut self, name: Symbol, class: ClassId) {
+    pub(super) fn bind_name(&mut self, name: Symbol, class: ClassId) {
         self.table.set_name(name, class);
         self.rebound_names.push(name);
     }
@@ -190,7 +209,7 @@ impl Classes {
         moved.into_iter().for_each(|class| self.find_fields_by_name(class));
     }
 
-    fn find_fields_by_name(&mut self, class: ClassId) {
+    pub(super) fn find_fields_by_name(&mut self, class: ClassId) {
         if std::mem::replace(&mut self.table[class].upgrade.finds_fields_by_name, true) {
             return;
         }

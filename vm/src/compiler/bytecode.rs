@@ -37,7 +37,7 @@ pub(crate) enum Op {
         to: Register,
         value: Value,
     },
-    /// Loads a literal that lives on the heap, and makes it on first use. An array is copied.
+    /// Loads a literal that lives on the heap, and makes it on first use. In SOM an array is copied.
     Literal {
         to: Register,
         literal: ExpressionId,

@@ -111,12 +111,12 @@ impl Generator<'_> {
             }
         }
 
-        self.scope(self.block(operands[1]), destination);
+        self.arm(operands[1], tested, destination);
         if shortcut.is_none() {
             self.jump(end);
             self.bind(target);
             match otherwise {
-                Otherwise::Block => self.scope(self.block(operands[2]), destination),
+                Otherwise::Block => self.arm(operands[2], tested, destination),
                 Otherwise::Constant(value) => self.deliver_constant(value, destination),
                 Otherwise::Receiver => self.deliver(tested, destination),
             }
@@ -127,6 +127,18 @@ impl Generator<'_> {
             real[0] = self.hold_tested(message);
             self.fall_back(message, guard, message.selector, &real);
         }
+    }
+
+    /// A block of a conditional. If it has a parameter, that is the value that was tested.
+    fn arm(&mut self, block: ExpressionId, tested: Register, destination: Destination) {
+        let (mark, scope) = (self.now, self.block(block));
+        if let Some(&variable) = self.tree[scope].parameters.first() {
+            let register = self.reserve();
+            self.deliver(tested, Destination::Register(register));
+            self.start_variable(register, variable);
+        }
+        self.scope(scope, destination);
+        self.now = mark;
     }
 
     /// The condition comes after the body, so that a turn takes one branch.
@@ -166,7 +178,8 @@ impl Generator<'_> {
     fn counted_loop(&mut self, message: Inlined, direction: i32) {
         let Inlined { id, operands, destination, .. } = message;
         let has_limit = operands.len() > 2;
-        let stride = if operands.len() > 3 { literal_step(self.tree, operands[2]) } else { None };
+        let dialect = self.environment.special.dialect;
+        let stride = operands.get(3).and_then(|_| literal_step(self.tree, operands[2], dialect));
         let step = direction * stride.unwrap_or(1);
 
         let (counter, limit) = if has_limit {
@@ -207,7 +220,7 @@ impl Generator<'_> {
 
         // A loop that has begun goes on as the method that it stands for would, whatever replaces it.
         if guard.otherwise.is_some() {
-            let rest = match (operands.len(), step > 0) {
+            let rest = match (operands.len(), direction > 0) {
                 (2, _) => Symbol::RESUME_REPEAT,
                 (3, true) => Symbol::RESUME_TO,
                 (3, false) => Symbol::RESUME_DOWN_TO,

@@ -108,6 +108,10 @@ fn literal(value: &Literal, symbols: &Symbols) -> String {
         Literal::Character(character) => format!("${}", character.escape_debug()),
         Literal::String(text) => format!("'{}'", text.escape_debug()),
         Literal::Symbol(symbol) => format!("#{}", symbols.text(*symbol).escape_debug()),
+        Literal::Bytes(bytes) => format!("#{bytes:?}").replace(',', ""),
+        Literal::Instance(class, parts) => {
+            format!("{class}({} {})", literal(&parts[0], symbols), literal(&parts[1], symbols))
+        }
         Literal::Array(elements) => {
             let elements: Vec<_> =
                 elements.iter().map(|element| literal(element, symbols)).collect();

@@ -3,7 +3,7 @@
 use super::bytecode::*;
 use super::generator::{Destination, Generator};
 use super::{Unit, Version};
-use crate::base::{Symbol, deeper};
+use crate::base::{Dialect, Symbol, deeper};
 use crate::object::Value;
 use crate::syntax::{ExpressionId, Literal, Node, Place, ScopeId, VariableId};
 
@@ -75,7 +75,7 @@ impl Generator<'_> {
             Literal::Double(number) if optimizations.immediate_floats => Value::float(number),
             Literal::Character(character) => Some(Value::character(character)),
             Literal::Symbol(symbol) => Some(Value::symbol(symbol)),
-            Literal::String(ref text) => {
+            Literal::String(ref text) if self.environment.special.dialect == Dialect::Som => {
                 text.parse::<char>().ok().map(|only| Value::letter(only.into()))
             }
             _ => None,

@@ -3,6 +3,7 @@
 use cranelift_bitset::ScalarBitSet;
 
 use super::Test;
+use crate::base::Dialect;
 use crate::object::Value;
 
 /// One of [`CONTROLS`].
@@ -60,8 +61,12 @@ pub(crate) const CONTROLS: [(&str, Structure); 19] = [
 ];
 
 impl Control {
-    pub(crate) fn all() -> impl Iterator<Item = Self> {
-        (0..CONTROLS.len() as u8).map(Self)
+    pub(crate) fn all(dialect: Dialect) -> impl Iterator<Item = Self> {
+        let is_soms =
+            |it: &Self| matches!(it.selector(), "&&" | "||" | "downTo:do:" | "downTo:by:do:");
+        (0..CONTROLS.len() as u8)
+            .map(Self)
+            .filter(move |it| dialect == Dialect::Som || !is_soms(it))
     }
 
     pub fn selector(self) -> &'static str {
@@ -79,6 +84,12 @@ impl Control {
             Structure::Conditional { .. } | Structure::Repeat => (index > 0).then_some(0),
             Structure::Count { .. } => (index == self.selector().matches(':').count()).then_some(1),
         }
+    }
+
+    /// Whether that block runs for a receiver that is not nil. Smalltalk-80 lets it take the receiver.
+    pub fn is_not_nil_arm(self, index: usize) -> bool {
+        let if_nil = index != 1;
+        matches!(self.structure(), Structure::Conditional { runs_block_if, .. } if runs_block_if == Test::IsNil(if_nil))
     }
 
     pub fn uses_block_value(self, index: usize, is_wanted: bool) -> bool {

@@ -28,7 +28,7 @@ pub(crate) use inlinable::{Control, Controls, Otherwise, Structure};
 pub(crate) use operator::{Domain, Operator};
 pub(crate) use special::SpecialSelectors;
 
-use crate::base::{Optimizations, Symbol};
+use crate::base::{Dialect, Optimizations, Symbol};
 use crate::syntax::{ExpressionId, Literal, MethodSyntax, Node, ScopeId};
 
 /// A method, or a block that is not inlined.
@@ -64,8 +64,9 @@ impl Unit {
             && self.scope == ScopeId::METHOD
     }
 
-    pub fn is_literal_array(&self, id: ExpressionId) -> bool {
-        matches!(self.literal(id), Literal::Array(_))
+    /// In SOM a literal array is a new one at each evaluation.
+    pub fn copies_literal(&self, id: ExpressionId, dialect: Dialect) -> bool {
+        dialect == Dialect::Som && matches!(self.literal(id), Literal::Array(_))
     }
 }
 
@@ -75,6 +76,14 @@ pub(crate) enum Version {
     Guarded,
 }
 
+/// How a name that is no variable or field is given a value.
+pub(crate) enum Assignment {
+    /// By `global:put:` to the global `system`.
+    Global { system: Symbol, name: Symbol },
+    /// By that message to `self`, with the name and the value.
+    ByReceiver(Symbol),
+}
+
 /// What the compiler must know of the world around a unit.
 pub(crate) struct Environment<'a> {
     pub fields: &'a [Symbol],
@@ -82,6 +91,7 @@ pub(crate) struct Environment<'a> {
     pub first_field: usize,
     /// The global that a name stands for.
     pub global: &'a dyn Fn(Symbol) -> Symbol,
+    pub assignment: &'a dyn Fn(Symbol) -> Assignment,
     pub arity: &'a dyn Fn(Symbol) -> usize,
     /// Whether a call of this unit is a step.
     pub counts_calls: bool,

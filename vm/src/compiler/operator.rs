@@ -1,5 +1,7 @@
 //! The messages that have a primitive fast path.
 
+use crate::base::Dialect;
+
 /// The receivers for which a fast path answers.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Domain {
@@ -10,18 +12,19 @@ pub(crate) enum Domain {
 }
 
 macro_rules! operators {
-    ($($operator:ident $selector:literal $domain:ident)*) => {
+    ($($operator:ident $som:literal $st80:literal $domain:ident)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub(crate) enum Operator { $($operator),* }
 
         impl Operator {
             pub const ALL: &[Self] = &[$(Self::$operator),*];
 
-            pub const fn selector(self) -> &'static str {
-                match self { $(Self::$operator => $selector),* }
+            /// Empty if the dialect lacks it.
+            pub const fn selector(self, dialect: Dialect) -> &'static str {
+                match (self, dialect) {
+                    $((Self::$operator, Dialect::Som) => $som, (Self::$operator, Dialect::St80) => $st80),*
+                }
             }
-
-
 
             pub fn domain(self) -> Domain {
                 match self { $(Self::$operator => Domain::$domain),* }
@@ -30,29 +33,34 @@ macro_rules! operators {
     };
 }
 
+// Each with its selector in SOM, and in Smalltalk-80.
 operators! {
-    Add "+" Numbers
-    Subtract "-" Numbers
-    Multiply "*" Numbers
-    FloatDivide "//" Numbers
-    Divide "/" Integers
-    Modulo "%" Integers
-    Remainder "rem:" Integers
-    BitAnd "&" Integers
-    BitXor "bitXor:" Integers
-    ShiftLeft "<<" Integers
-    ShiftRight ">>>" Integers
-    Less "<" Numbers
-    Greater ">" Numbers
-    AtMost "<=" Numbers
-    AtLeast ">=" Numbers
-    Equal "=" Numbers
-    Unequal "<>" Numbers
-    Identical "==" Everything
-    Distinct "~=" Everything
-    IsNil "isNil" Everything
-    NotNil "notNil" Everything
-    Not "not" Booleans
-    And "&&" Booleans
-    Or "||" Booleans
+    Add "+" "+" Numbers
+    Subtract "-" "-" Numbers
+    Multiply "*" "*" Numbers
+    FloatDivide "//" "" Numbers
+    ExactDivide "" "/" Numbers
+    Divide "/" "quo:" Integers
+    FloorDivide "" "//" Integers
+    Modulo "%" "\\\\" Integers
+    Remainder "rem:" "rem:" Integers
+    BitAnd "&" "bitAnd:" Integers
+    BitOr "" "bitOr:" Integers
+    BitXor "bitXor:" "bitXor:" Integers
+    ShiftLeft "<<" "<<" Integers
+    ShiftRight ">>>" ">>" Integers
+    Shift "" "bitShift:" Integers
+    Less "<" "<" Numbers
+    Greater ">" ">" Numbers
+    AtMost "<=" "<=" Numbers
+    AtLeast ">=" ">=" Numbers
+    Equal "=" "=" Numbers
+    Unequal "<>" "~=" Numbers
+    Identical "==" "==" Everything
+    Distinct "~=" "~~" Everything
+    IsNil "isNil" "isNil" Everything
+    NotNil "notNil" "notNil" Everything
+    Not "not" "not" Booleans
+    And "&&" "&" Booleans
+    Or "||" "|" Booleans
 }

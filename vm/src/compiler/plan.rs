@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Control, SpecialSelectors, Unit, Version};
-use crate::base::deeper;
+use crate::base::{Dialect, deeper};
 use crate::syntax::{ExpressionId, Literal, Node, ScopeId, Tree, VariableId};
 
 #[derive(Default)]
@@ -29,10 +29,15 @@ pub(super) fn plan(unit: &Unit, version: Version, special: &SpecialSelectors) ->
     planner.plan
 }
 
-/// The step of a loop, if it is a literal that takes the counter towards the limit.
-pub(super) fn literal_step(tree: &Tree, step: ExpressionId) -> Option<i32> {
+/// The step of a loop, if it is a literal that takes the counter towards the limit. Only Smalltalk-80
+/// counts down by a negative one.
+pub(super) fn literal_step(tree: &Tree, step: ExpressionId, dialect: Dialect) -> Option<i32> {
     match tree[step].node {
-        Node::Literal(Literal::Integer(step)) if step > 0 => step.try_into().ok(),
+        Node::Literal(Literal::Integer(step))
+            if step > 0 || step < 0 && dialect == Dialect::St80 =>
+        {
+            step.try_into().ok()
+        }
         _ => None,
     }
 }
@@ -80,15 +85,18 @@ impl Planner<'_> {
     }
 
     fn fits(&self, control: Control, operands: &[ExpressionId], is_wanted: bool) -> bool {
+        let dialect = self.special.dialect;
         let operand_fits = |(index, &operand): (usize, &ExpressionId)| match (
             control.block_arity(index),
             &self.tree[operand].node,
         ) {
             (Some(arity), &Node::Block(scope)) => {
-                self.tree[scope].parameters.len() == arity && !self.tree[scope].restarts
+                let may_take_receiver = dialect == Dialect::St80 && control.is_not_nil_arm(index);
+                let arities = arity..=arity + usize::from(may_take_receiver);
+                arities.contains(&self.tree[scope].parameters.len()) && !self.tree[scope].restarts
             }
             (Some(_), _) | (None, Node::Super) => false,
-            (None, _) => index != 2 || literal_step(self.tree, operand).is_some(),
+            (None, _) => index != 2 || literal_step(self.tree, operand, dialect).is_some(),
         };
         self.unit.inlinable.allows(control, is_wanted)
             && operands.iter().enumerate().all(operand_fits)

@@ -1,5 +1,6 @@
 //! Code for messages that are sent, and for the two operations that fall back to one.
 
+use super::Assignment;
 use super::bytecode::*;
 use super::generator::{Destination, Generator};
 use crate::base::Symbol;
@@ -105,7 +106,7 @@ impl Generator<'_> {
         self.emit_send(Symbol::UNKNOWN_GLOBAL, form, operands, 1, destination);
     }
 
-    /// A listener's variables are globals.
+    /// Globals, a listener's variables and class variables are all assigned by a message.
     pub(super) fn assign_global(
         &mut self,
         name: Symbol,
@@ -113,15 +114,20 @@ impl Generator<'_> {
         destination: Destination,
     ) {
         let (mark, value) = (self.now, self.evaluate_and_hold(value, Role::Operand(value)));
-        let [system, key] = [self.reserve(), self.reserve()];
-        self.global(Symbol::SYSTEM, Destination::Register(system));
+        let [mut receiver, key] = [self.reserve(), self.reserve()];
+        let (selector, name) = match (self.environment.assignment)(name) {
+            Assignment::Global { system, name } => {
+                self.global(system, Destination::Register(receiver));
+                (Symbol::GLOBAL_PUT, name)
+            }
+            Assignment::ByReceiver(selector) => {
+                receiver = self.receiver();
+                (selector, name)
+            }
+        };
         self.emit(Op::Constant { to: key, value: Value::symbol(name) });
-        self.send(
-            Symbol::GLOBAL_PUT,
-            Form::Plain,
-            &[system, key, value].map(Operand::Register),
-            Destination::Nowhere,
-        );
+        let operands = [receiver, key, value].map(Operand::Register);
+        self.send(selector, Form::Plain, &operands, Destination::Nowhere);
         self.now = mark;
         self.deliver(value, destination);
     }

@@ -3,22 +3,22 @@
 use rustc_hash::FxHashMap;
 
 use super::{Control, Operator};
-use crate::base::{Symbol, Symbols};
+use crate::base::{Dialect, Symbol, Symbols};
 
 pub(crate) struct SpecialSelectors {
+    pub dialect: Dialect,
     pub controls: FxHashMap<Symbol, Control>,
     pub operators: FxHashMap<Symbol, Operator>,
 }
 
 impl SpecialSelectors {
-    pub fn new(symbols: &mut Symbols) -> Self {
-        let controls: FxHashMap<_, _> =
-            Control::all().map(|control| (symbols.intern(control.selector()), control)).collect();
-        let operators: FxHashMap<_, _> = Operator::ALL
-            .iter()
-            .map(|&operator| (symbols.intern(operator.selector()), operator))
-            .collect();
-        Self { controls, operators }
+    pub fn new(symbols: &mut Symbols, dialect: Dialect) -> Self {
+        let controls =
+            Control::all(dialect).map(|it| (symbols.intern(it.selector()), it)).collect();
+        let spelled = Operator::ALL.iter().map(|&operator| (operator.selector(dialect), operator));
+        let operators =
+            spelled.filter(|it| !it.0.is_empty()).map(|it| (symbols.intern(it.0), it.1));
+        Self { dialect, controls, operators: operators.collect() }
     }
 
     pub fn control(&self, selector: Symbol) -> Option<Control> {

@@ -195,6 +195,11 @@ impl Heap {
         words as usize
     }
 
+    /// Makes the last refusal that of all that has been allocated since, and takes that off the books.
+    pub fn refuse_all_since(&mut self, earlier: Tally) {
+        self.ledger.refusal.words += self.abandon_since(earlier);
+    }
+
     pub fn bytes_allocated(&self) -> u64 {
         self.tally().words * WORD as u64
     }
@@ -251,6 +256,15 @@ impl Heap {
         if header.format() == Format::Indexed {
             object.named(LENGTH_SLOT).overwrite(Value::count(length));
         }
+        Ok(object)
+    }
+
+    /// An object of `length` bytes, all zero, whose traced slots are nil.
+    #[inline]
+    pub fn new_zeroed(&mut self, header: Header, length: usize) -> Outcome<Object> {
+        let object = self.new_blank(header, length)?;
+        object.named(LENGTH_SLOT).overwrite(Value::count(length));
+        object.fill(|bytes: &mut [u8]| bytes.fill(0));
         Ok(object)
     }
 

@@ -34,6 +34,12 @@ impl Trap {
         Self(Box::new(Reason::Failed { class: "Error", why: message.into() }))
     }
 
+    /// A failure that is an everyday case, which the library's statements go on to handle. It makes no text.
+    #[cold]
+    pub fn declined() -> Self {
+        Self::failed(String::new())
+    }
+
     #[cold]
     pub fn zero_divide() -> Self {
         Self(Box::new(Reason::Failed { class: "ZeroDivide", why: "division by zero".into() }))

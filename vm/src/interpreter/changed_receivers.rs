@@ -44,7 +44,7 @@ impl Interpreter {
             .iter()
             .find(|&&field| field == name)?;
         let placed = class.fields.len().checked_sub(class.upgrade.is_placeholder.into())?;
-        if let Some(index) = class.fields[..placed].iter().position(|&field| field == name) {
+        if let Some(index) = class.fields[..placed].iter().rposition(|&field| field == name) {
             return Some(Field { holder: object, slot: object.named(class.first_field() + index) });
         }
         // A placeholder's last field holds the old names, and the values that have no place yet.
@@ -64,7 +64,8 @@ impl Interpreter {
         match self.runtime.classes.ancestry(start).find(by_place) {
             Some(class) if class == start => self.runtime.classes.has_layout_of(receiver, start),
             class => {
-                family(ClassId::of(receiver)) == family(start)
+                (family(ClassId::of(receiver)) == family(start)
+                    || self.runtime.classes.is_kind_of(receiver, start))
                     && class.is_none_or(|class| self.runtime.classes.has_layout_of(receiver, class))
             }
         }

@@ -191,19 +191,17 @@ impl Interpreter {
     fn bytecode(&self, method: MethodId, unit: &Unit, version: Version) -> Result<Bytecode, Error> {
         let method = &self.runtime.classes[method];
         let holder = &self.runtime.classes[method.holder];
-        let global = |name| match method.bindings.iter().find(|binding| binding.0 == name) {
-            Some(&(_, private)) => private,
-            None => self.runtime.classes.library.name_in(&unit.syntax.source, method.holder, name),
-        };
+        let (classes, source) = (&self.runtime.classes, &*unit.syntax.source);
         let environment = Environment {
             fields: &holder.fields,
             first_field: holder.first_field(),
-            global: &global,
+            global: &|name| classes.global_in(method, source, name),
+            assignment: &|name| classes.assignment_in(method, source, name),
             arity: &|selector| self.runtime.classes.symbols.arity(selector),
             // Inlining changes how often blocks and the kernel's methods are called, and must not
             // change the schedule. A sandbox cannot leave them out.
             counts_calls: self.runtime.options.sandbox.is_some()
-                || unit.scope == ScopeId::METHOD && !method.holder.is_kernel(),
+                || unit.scope == ScopeId::METHOD && !classes.is_core(method.holder),
             counts_hotness: self.native.options.is_some(),
             special: &self.runtime.classes.intrinsics.selectors,
             optimizations: self.runtime.options.optimizations,

@@ -19,7 +19,7 @@ impl Interpreter {
     pub(super) fn is_control(&self, activation: &Activation) -> bool {
         let method = &self.runtime.classes[activation.code.method];
         let selector = method.selector;
-        method.holder.is_kernel()
+        self.runtime.classes.is_core(method.holder)
             && (self.runtime.classes.intrinsics.selectors.control(selector).is_some()
                 || selector.resumes_loop())
     }

@@ -90,7 +90,20 @@ impl Interpreter {
     }
 
     #[cold]
-    pub(crate) fn fail(&mut self, call: Invocation, trap: Trap) -> Step {
+    pub(crate) fn fail(&mut self, call: Invocation, mut trap: Trap) -> Step {
+        if let Reason::Failed { why, .. } = &mut *trap.0 {
+            let classes = &self.runtime.classes;
+            let fallback = classes.fallback(ClassId::of(call.operand(0)), call.selector);
+            if let Some(method) =
+                fallback.filter(|&it| classes[it].arity == Some(call.argument_count as u16))
+            {
+                self.runtime.last_failure = std::mem::take(why);
+                return self.invoke(call, method);
+            }
+            if why.is_empty() {
+                "cannot answer for these operands".clone_into(why);
+            }
+        }
         let (class, why) = match &*trap.0 {
             Reason::Failed { class, why } => {
                 let receiver = self.runtime.classes.class_name(ClassId::of(call.operand(0)));
@@ -310,8 +323,9 @@ impl Interpreter {
     /// Makes the value for a primitive that has had its effect, and so cannot run again.
     fn deliver(&mut self, call: Invocation, reply: Outcome<Reply>) -> Outcome<Next> {
         let reply = reply?;
-        let value =
-            self.with_memory(call.safepoint(), |vm| vm.runtime.new_reply(&reply, call.operand(0)))?;
+        let value = self.with_memory(call.safepoint(), |vm| {
+            vm.redefining(|runtime| runtime.new_reply(&reply, call.operand(0)))
+        })?;
         if self.runtime.host.has_grown() {
             let stack = self.live_slots(call.safepoint());
             self.runtime.drop_unreachable_host_objects(stack, value);

@@ -142,7 +142,8 @@ impl Interpreter {
         let ip = code.ip(index as u32);
         let [receiver, first, mut second] = send.operands;
         // What the VM itself sends is no message of the program's, so nothing intercepts it.
-        let is_programs = matches!(send.form, Form::Plain | Form::Operator(..));
+        let is_programs = matches!(send.form, Form::Plain | Form::Operator(..))
+            && !self.runtime.classes[code.method].sends_directly;
         let reach = if is_programs { Reach::Interceptor } else { Reach::Dictionaries };
         let mut super_start = None;
         match send.form {
@@ -230,7 +231,11 @@ fn handler<M: Mode>(vm: &Interpreter, code: &Code, index: usize) -> Handler {
     match *op {
         Op::Move { .. } => data::copy::<M::Registers>,
         Op::Constant { .. } => data::constant::<M::Registers>,
-        Op::Literal { literal, .. } if code.unit.is_literal_array(literal) => data::literal_array,
+        Op::Literal { literal, .. }
+            if code.unit.copies_literal(literal, vm.runtime.classes.dialect) =>
+        {
+            data::literal_array
+        }
         Op::Literal { .. } => data::literal::<M::Registers>,
         Op::LoadField { .. } if holder(vm, code).upgrade.finds_fields_by_name => {
             data::by_name::<false>

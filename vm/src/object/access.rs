@@ -6,6 +6,7 @@
 #![allow(unsafe_code)]
 
 use std::cell::Cell;
+use std::ops::Range;
 use std::ptr::with_exposed_provenance_mut as pointer_to;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -197,12 +198,33 @@ impl Object {
         std::ptr::slice_from_raw_parts_mut(start, bytes / size_of::<T>())
     }
 
-    /// The bytes, as units of `T`. They do not change once the object has been filled.
+    /// The bytes, as units of `T`.
     #[inline(always)]
     pub fn units<T: Unit>(self, _: &impl Collected) -> &[T] {
         // SAFETY: the object has that many bytes, aligned to a word, and any bits are a `T`. The
-        // borrow of the heap keeps them from being moved or freed.
+        // borrow of the heap keeps them from being moved, freed or changed.
         unsafe { &*self.raw_units() }
+    }
+
+    #[inline(always)]
+    pub fn units_mut<T: Unit>(self, _: &mut impl Collected) -> &mut [T] {
+        // SAFETY: as in `units`; and the borrow of the heap rules out any other view.
+        unsafe { &mut *self.raw_units() }
+    }
+
+    /// Copies a run of the source's units to `start`. The source may be this object.
+    pub fn copy_units<T: Unit>(
+        self,
+        start: usize,
+        (source, run): (Self, Range<usize>),
+        heap: &mut impl Collected,
+    ) {
+        if source == self {
+            return self.units_mut::<T>(heap).copy_within(run, start);
+        }
+        // SAFETY: as in `units`; and two objects do not overlap.
+        let from = unsafe { &(&*source.raw_units::<T>())[run] };
+        self.units_mut(heap)[start..][..from.len()].copy_from_slice(from);
     }
 
     /// Lets `fill` write the bytes of a new object.

@@ -33,7 +33,8 @@ pub enum Format {
     Fixed = 0,
     /// The first named slot counts the elements, which are values.
     Indexed = 1,
-    /// The first named slot counts the bytes. The object holds no reference.
+    /// The first named slot counts the bytes. [`Header::extent`] tells whether the named slots hold
+    /// references, as they do in a string or a byte array of Smalltalk-80.
     Bytes = 2,
 }
 
@@ -51,6 +52,8 @@ impl Header {
     pub(crate) const FIELD_SHIFT: u32 = 2;
     const HASH_SHIFT: u32 = 12;
     const FORMAT_SHIFT: u32 = 42;
+    /// The fourth value of the format's bits.
+    const TRACED_BYTES: u64 = 3 << Self::FORMAT_SHIFT;
     /// The upper half is the object's shape: its class, its format and its number of named slots.
     pub(crate) const SHAPE_SHIFT: u32 = 32;
     /// Where that half lies, in bytes.
@@ -74,6 +77,16 @@ impl Header {
                 | (format as u64) << Self::FORMAT_SHIFT
                 | (named_slots as u64) << Self::SHAPE_SHIFT,
         )
+    }
+
+    /// The header of an object of bytes whose named slots are traced.
+    pub(crate) const fn traced_bytes(class: ClassId, named_slots: usize) -> Self {
+        Self(Self::new(class, Format::Bytes, named_slots).0 | Self::TRACED_BYTES)
+    }
+
+    #[inline(always)]
+    pub(crate) const fn is_traced_bytes(self) -> bool {
+        self.0 & Self::TRACED_BYTES == Self::TRACED_BYTES
     }
 
     #[inline(always)]
@@ -110,7 +123,10 @@ impl Header {
                 let slots = named + length();
                 Extent { words: 1 + slots, traced_slots: slots }
             }
-            Format::Bytes => Extent { words: 1 + named + length().div_ceil(WORD), traced_slots: 0 },
+            Format::Bytes => Extent {
+                words: 1 + named + length().div_ceil(WORD),
+                traced_slots: if self.is_traced_bytes() { named } else { 0 },
+            },
         }
     }
 

@@ -14,10 +14,28 @@ entity_impl!(ClassId);
 pub(crate) enum Family {
     Plain,
     Array,
+    /// Smalltalk-80's classes of bytes, and its strings.
+    Bytes,
+    Text,
     /// Only the VM makes instances: numbers, nil and blocks.
     Builtin,
     /// No program ever sees an instance.
     Internal,
+}
+
+impl Family {
+    /// The slots before the first field: the length, and a string's wide characters.
+    pub fn leading_slots(self) -> usize {
+        match self {
+            Self::Array | Self::Bytes => 1,
+            Self::Text => 2,
+            Self::Plain | Self::Builtin | Self::Internal => 0,
+        }
+    }
+
+    pub fn is_indexed(self) -> bool {
+        self.leading_slots() > 0
+    }
 }
 
 macro_rules! kernel_classes {
@@ -26,7 +44,7 @@ macro_rules! kernel_classes {
             $(pub const $constant: Self = Self($index);)*
         }
 
-        /// Each comes after its superclass.
+        /// As SOM has them. Each comes after its superclass.
         pub(crate) const KERNEL: &[(ClassId, &str, &str, Family)] =
             &[$((ClassId::$constant, $name, $superclass, Family::$family)),*];
     };
@@ -94,6 +112,11 @@ impl ClassId {
 
     pub fn is_metaclass(self) -> bool {
         self.0 & 1 == 1
+    }
+
+    /// The class itself, or the one whose metaclass it is.
+    pub fn instance_side(self) -> Self {
+        Self(self.0 & !1)
     }
 
     /// The class of this class's object.

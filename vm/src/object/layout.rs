@@ -8,6 +8,8 @@
 //! | an ordinary instance | its fields | |
 //! | an array | its length, and the fields of a subclass | elements |
 //! | a string | its length in bytes, and in characters | bytes |
+//! | in Smalltalk-80, an object of bytes | its length, and its fields | bytes |
+//! | in Smalltalk-80, a string | its length; that again, or the object that holds its characters once one needs more than a byte; its fields | bytes |
 //! | a boxed number | its length in bytes; a large integer has its sign too | bytes |
 //! | a closure | the entry of its code, and what it has captured | |
 //! | a cell | the variable that closures share | |

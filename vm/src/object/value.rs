@@ -186,6 +186,17 @@ impl Value {
         Self::tagged(CHARACTER_TAG, character as u32)
     }
 
+    /// Smalltalk-80 has a character for every code point, surrogates included.
+    #[inline(always)]
+    pub(crate) const fn code_point(code: u32) -> Self {
+        Self::tagged(CHARACTER_TAG, code)
+    }
+
+    #[inline(always)]
+    pub(crate) fn as_code_point(self) -> Option<u32> {
+        self.payload(CHARACTER_TAG)
+    }
+
     pub(crate) fn as_character(self) -> Option<char> {
         char::from_u32(self.payload(CHARACTER_TAG)?)
     }

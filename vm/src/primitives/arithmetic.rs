@@ -9,14 +9,15 @@ use num_traits::{FromPrimitive, Signed, ToPrimitive, Zero};
 use super::Function;
 use super::declaration::words::*;
 use super::number_text::{as_string, parse_double, parse_integer};
+use crate::base::Dialect;
 use crate::compiler::Operator;
 use crate::heap::{Outcome, Trap};
-use crate::object::Value;
+use crate::object::{ClassId, Value};
 use crate::runtime::{Number, Runtime, too_large};
 use crate::syntax::MAX_INTEGER_BITS;
 
 /// The primitive behind an operator, for any two numbers.
-pub(crate) const fn numeric_function(operator: Operator) -> Option<Function> {
+pub(super) const fn som_function(operator: Operator) -> Option<Function> {
     Some(match operator {
         Operator::Add => {
             |rt, x| compute(rt, x, i64::checked_add, |a, b| Ok(a + b), Some(|a, b| a + b))
@@ -51,18 +52,16 @@ pub(crate) const fn numeric_function(operator: Operator) -> Option<Function> {
         Operator::Unequal => |rt, x| Ok(Value::boolean(!are_equal(rt, x))),
         Operator::Identical => identical,
         Operator::Distinct => |rt, x| Ok(Value::boolean(identical(rt, x)? == Value::FALSE)),
-        Operator::IsNil | Operator::NotNil | Operator::Not | Operator::And | Operator::Or => {
-            return None;
-        }
+        _ => return None,
     })
 }
 
 const fn operator(operator: Operator, operands: &'static [Kind]) -> Primitive {
     plain(
-        operator.selector(),
+        operator.selector(Dialect::Som),
         operands,
         Pure,
-        numeric_function(operator).expect("it takes numbers"),
+        som_function(operator).expect("it takes numbers"),
     )
 }
 
@@ -160,7 +159,7 @@ pub(crate) fn floored_modulo(dividend: i64, divisor: i64) -> Option<i64> {
     Some(if remainder != 0 && (remainder ^ divisor) < 0 { remainder + divisor } else { remainder })
 }
 
-fn to_big(number: Number) -> Option<BigInt> {
+pub(super) fn to_big(number: Number) -> Option<BigInt> {
     match number {
         Number::Small(small) => Some(small.into()),
         Number::Big(big) => Some(big),
@@ -170,7 +169,7 @@ fn to_big(number: Number) -> Option<BigInt> {
 
 /// Tries `small`, which answers `None` if it needs more bits. `doubles` is `None` for bit operations.
 #[inline(always)]
-fn compute(
+pub(super) fn compute(
     rt: &mut Runtime,
     operands: &[Value],
     small: fn(i64, i64) -> Option<i64>,
@@ -203,7 +202,7 @@ fn compute_generally(
 }
 
 #[inline(always)]
-fn transform(
+pub(super) fn transform(
     rt: &mut Runtime,
     value: Value,
     small: fn(i64) -> Option<i64>,
@@ -220,7 +219,7 @@ fn transform(
     }
 }
 
-fn divisor(rt: &Runtime, operands: &[Value]) -> Outcome<Number> {
+pub(super) fn divisor(rt: &Runtime, operands: &[Value]) -> Outcome<Number> {
     match rt.expect_number(operands[1])? {
         Number::Small(0) | Number::Double(0.0) => Err(Trap::zero_divide()),
         number => Ok(number),
@@ -254,7 +253,7 @@ fn multiply(left: BigInt, right: BigInt) -> Outcome<BigInt> {
     }
 }
 
-fn power(base: BigInt, exponent: BigInt) -> Outcome<BigInt> {
+pub(super) fn power(base: BigInt, exponent: BigInt) -> Outcome<BigInt> {
     // Only the parity of the exponent matters to 0, 1 and -1.
     let exponent = if base.bits() <= 1 && exponent.is_positive() {
         2 - u64::from(exponent.is_odd())
@@ -273,7 +272,7 @@ fn power(base: BigInt, exponent: BigInt) -> Outcome<BigInt> {
     }
 }
 
-fn distance(bits: &BigInt) -> Outcome<u64> {
+pub(super) fn distance(bits: &BigInt) -> Outcome<u64> {
     if bits.is_negative() {
         Err(Trap::failed("the argument is negative"))
     } else {
@@ -281,7 +280,7 @@ fn distance(bits: &BigInt) -> Outcome<u64> {
     }
 }
 
-fn shift_left(number: BigInt, bits: BigInt) -> Outcome<BigInt> {
+pub(super) fn shift_left(number: BigInt, bits: BigInt) -> Outcome<BigInt> {
     match distance(&bits)? {
         _ if number.is_zero() => Ok(number),
         bits if bits > MAX_INTEGER_BITS => Err(too_large()),
@@ -326,8 +325,17 @@ fn are_equal(rt: &Runtime, operands: &[Value]) -> bool {
     numbers.and_then(|(left, right)| order(left, right)) == Some(Ordering::Equal)
 }
 
-/// Numbers are identical when they are equal, so that boxing cannot be seen. NaN is NaN.
+/// Boxing must not show. In SOM, numbers are identical when they are equal, and NaN is NaN. In
+/// Smalltalk-80, SmallIntegers and doubles are when they have the same bits.
 pub(super) fn identical(rt: &mut Runtime, operands: &[Value]) -> Outcome {
+    if rt.classes.dialect == Dialect::St80 {
+        let identity = |value| match ClassId::of(value) {
+            ClassId::INTEGER => (1, rt.small_integer(value).map(|number| number as u64)),
+            ClassId::DOUBLE => (2, rt.double(value).map(f64::to_bits)),
+            _ => (0, Some(value.bits())),
+        };
+        return Ok(Value::boolean(identity(operands[0]) == identity(operands[1])));
+    }
     let is_nan = |value| rt.double(value).is_some_and(f64::is_nan);
     let are_same = operands[0] == operands[1]
         || are_equal(rt, operands)
@@ -346,12 +354,12 @@ pub(super) fn hashcode(rt: &mut Runtime, operands: &[Value]) -> Outcome {
 }
 
 /// Thirty bits that depend on all 64: a short fraction differs from others only in its highest.
-fn scatter(bits: u64) -> usize {
+pub(super) fn scatter(bits: u64) -> usize {
     let mix = |bits: u64| (bits ^ (bits >> 32)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     (mix(mix(bits)) >> 34) as usize
 }
 
-fn truncate(rt: &mut Runtime, number: f64) -> Outcome {
+pub(super) fn truncate(rt: &mut Runtime, number: f64) -> Outcome {
     match number.to_i64() {
         Some(small) => rt.new_integer(small),
         None => rt.new_big_integer(

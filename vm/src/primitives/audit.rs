@@ -5,7 +5,7 @@ use super::declaration::Kind;
 use super::{Effects, Primitive};
 use crate::base::Error;
 use crate::heap::present;
-use crate::object::{ClassId, Object, Slot, Value};
+use crate::object::{CHARACTERS_SLOT, ClassId, Family, Object, Slot, Value};
 use crate::runtime::Runtime;
 
 /// So that a call on a long array stays quick.
@@ -23,11 +23,11 @@ impl Kind {
     fn admits(self, rt: &Runtime, value: Value) -> bool {
         match self {
             Self::Any => true,
-            Self::Integer => ClassId::of(value) == ClassId::INTEGER,
+            Self::Integer => rt.classes.is_integer(ClassId::of(value)),
             Self::Number => rt.number(value).is_some(),
             Self::Text => rt.text(value).is_some(),
             Self::Symbol => value.as_symbol().is_some(),
-            Self::Character => value.as_character().is_some(),
+            Self::Character => value.as_code_point().is_some(),
             Self::Array => rt.expect_array(value).is_ok(),
             Self::Block => rt.classes.is_kind_of(value, ClassId::BLOCK),
             Self::Class => ClassId::described_by(value).is_some(),
@@ -46,7 +46,10 @@ impl Audit {
                 Effects::Elements => object.header().named_slots(),
                 Effects::Fields | Effects::Definitions => 0,
             };
-            object.traced_slots().slots().take(count)
+            // A string's second slot leads to its elements, once they are wide.
+            let is_text = rt.classes[object.header().class()].family == Family::Text;
+            let is_fixed = move |&(index, _): &(usize, Slot)| !is_text || index != CHARACTERS_SLOT;
+            object.traced_slots().slots().take(count).enumerate().filter(is_fixed).map(|it| it.1)
         };
         let slots = operands.iter().filter_map(|operand| operand.as_object()).flat_map(fixed_slots);
         Self { primitive, misfit, watched: slots.map(|slot| (slot, slot.get())).collect() }

@@ -34,6 +34,6 @@ fn character(rt: &Runtime, value: Value) -> Outcome<char> {
 }
 
 /// Some letters have no other case that is one character.
-fn only_or(mut converted: impl ExactSizeIterator<Item = char>, own: char) -> Value {
+pub(super) fn only_or(mut converted: impl ExactSizeIterator<Item = char>, own: char) -> Value {
     Value::character(if converted.len() == 1 { converted.next().unwrap_or(own) } else { own })
 }

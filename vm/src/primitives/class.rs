@@ -124,9 +124,10 @@ fn methods(rt: &mut Runtime, operands: &[Value]) -> Outcome {
 /// Takes a class and the source of a method.
 fn parse(rt: &mut Runtime, operands: &[Value]) -> Outcome<MethodId> {
     let class = rt.expect_class(operands[0])?;
-    let source = Source::new(
+    let source = Source::generated(
         format!("{} compile:", rt.classes.class_name(class)),
         &rt.expect_text(operands[1])?.to_str(),
+        rt.classes.dialect,
     );
     rt.classes.check_room_to_parse(source.text.len())?;
     let syntax = rt.classes.compiling(|classes| parse_method(&source, &mut classes.symbols))?;

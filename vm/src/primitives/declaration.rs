@@ -56,7 +56,7 @@ pub(crate) enum Kind {
 pub(crate) enum Effects {
     /// It reads its operands, and may allocate. Native code calls it without saving any value.
     Pure,
-    /// It may write the elements of an array. Native code remembers no element, so this is as cheap.
+    /// It may write the elements of an array or a string. Native code remembers no element, so this is as cheap.
     Elements,
     /// It may read and write any field, inspect the VM's tables, and do input and output.
     Fields,
@@ -76,6 +76,10 @@ pub(crate) enum Inline {
     StringEqual,
     /// Of one character.
     Substring,
+    /// As `At`, `AtPut` and `Length`, for a receiver of any kind. A store answers its value.
+    Element,
+    ElementPut,
+    Size,
     /// Only optimised native code has these, so that translated code does the interpreter's work.
     Optimized(Optimized),
 }
@@ -92,6 +96,7 @@ pub(crate) enum Optimized {
     Maximum,
     Minimum,
     NewArray,
+    CodePoint,
 }
 
 impl Primitive {

@@ -2,6 +2,7 @@
 
 use super::declaration::words::*;
 use super::{Instances, Transfer, WhichFrame};
+use crate::base::Dialect;
 use crate::classes::Body;
 use crate::heap::{Outcome, Trap};
 use crate::object::{ClassId, Field, MethodId, Value};
@@ -44,9 +45,15 @@ pub(super) const WEAK_REFERENCE_CLASS: &[Primitive] =
 pub(super) const WEAK_REFERENCE: &[Primitive] = &[plain("value", &[Any], Fields, weak_target)];
 
 pub(super) const UPGRADE_CLASS: &[Primitive] = &[
-    once("primReplace:", &[Any, Kind::Text], Definitions, |rt, operands| {
-        let (class, retired) =
-            rt.define(&Source::new("definition", &rt.expect_text(operands[1])?.to_str()))?;
+    once("primReplace:", &[Any, Any], Definitions, |rt, operands| {
+        // Smalltalk-80's FileIn gives the handle of a file, whose next definition is meant.
+        let handle = rt.small_integer(operands[1]).filter(|_| rt.classes.dialect == Dialect::St80);
+        let (class, retired) = match handle {
+            Some(handle) => rt.upgrade_in_file(handle as usize)?,
+            None => {
+                rt.define(&Source::new("definition", &rt.expect_text(operands[1])?.to_str()))?
+            }
+        };
         Ok(Reply::Classes([class].into_iter().chain(retired.into_iter().map(Some)).collect()))
     }),
     plain("successorOf:", &[Any, Class], Fields, |rt, operands| {

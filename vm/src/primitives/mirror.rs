@@ -1,7 +1,8 @@
 //! The primitives of Mirror, whose subject is the first argument.
 
 use super::declaration::words::*;
-use super::{Instances, Transfer, WhichFrame, arithmetic, array, object};
+use super::smalltalk::indexed;
+use super::{Instances, Transfer, WhichFrame, arithmetic, object};
 use crate::heap::{Outcome, Trap};
 use crate::object::{ClassId, Family, Field, Value};
 use crate::runtime::{Becoming, Runtime};
@@ -19,19 +20,13 @@ pub(super) const MIRROR_CLASS: &[Primitive] = &[
             .map(|()| x[3])
     }),
     plain("lengthOf:", &[Any, Any], Fields, |rt, x| {
-        rt.new_count(if rt.classes[ClassId::of(x[1])].family == Family::Array {
-            rt.expect_array(x[1])?.len()
-        } else {
-            0
-        })
+        rt.new_count(x[1].as_object().map_or(0, |_| indexed::size(rt, x[1])))
     }),
-    plain("elementOf:at:", &[Any, Array, Integer], Fields, |rt, x| {
-        Ok(rt.heap.read(array::element(rt, &x[1..])?))
+    plain("elementOf:at:", &[Any, Any, Integer], Fields, |rt, x| {
+        expect_indexed(rt, x[1]).and_then(|()| indexed::at(rt, &x[1..]))
     }),
-    plain("elementOf:at:put:", &[Any, Array, Integer, Any], Fields, |rt, x| {
-        array::element(rt, &x[1..])
-            .map(|slot| rt.heap.write(Field::of(x[1], slot), x[3]))
-            .map(|()| x[3])
+    plain("elementOf:at:put:", &[Any, Any, Integer, Any], Fields, |rt, x| {
+        expect_indexed(rt, x[1]).and_then(|()| indexed::at_put(rt, &x[1..]))
     }),
     plain("referencesOf:", &[Any, Any], Fields, |rt, x| {
         rt.heap.new_array(held_values(rt, x[1]).into_iter())
@@ -48,14 +43,19 @@ pub(super) const MIRROR_CLASS: &[Primitive] = &[
     control("frameAt:", &[Any, Integer], Transfer::Context(WhichFrame::AtDepth)),
 ];
 
+fn expect_indexed(rt: &Runtime, value: Value) -> Outcome<()> {
+    let is_indexed = rt.classes[ClassId::of(value)].family.is_indexed();
+    if is_indexed { Ok(()) } else { Err(rt.wrong_kind("an Array", value)) }
+}
+
 fn new_instance(rt: &mut Runtime, operands: &[Value]) -> Outcome {
     let (class, length) = (rt.expect_class(operands[1])?, rt.expect_integer(operands[2])?);
     match usize::try_from(length) {
         Ok(length)
             if rt.classes.is_ordinary(class)
-                && (length == 0 || rt.classes[class].family == Family::Array) =>
+                && (length == 0 || rt.classes[class].family.is_indexed()) =>
         {
-            Ok(rt.heap.new_blank(rt.classes.header(class), length)?.value())
+            Ok(indexed::new_instance(rt, class, length)?.value())
         }
         _ => Err(Trap::failed(format!(
             "cannot make an instance of {} of length {length}",
@@ -88,9 +88,11 @@ fn set_class(rt: &mut Runtime, operands: &[Value]) -> Outcome {
 /// What an object holds, as a program would say: with no lengths, code, cells or saved frames.
 fn held_values(rt: &Runtime, holder: Value) -> Vec<Value> {
     let Some(object) = holder.as_object() else { return Vec::new() };
-    let is_plain = rt.classes[ClassId::of(holder)].family == Family::Plain
-        || ClassId::of(holder) == ClassId::CELL;
-    let values = rt.heap.load_all(object.traced_slots()).skip(usize::from(!is_plain));
+    let hidden = match rt.classes[ClassId::of(holder)].family {
+        Family::Builtin | Family::Internal => usize::from(ClassId::of(holder) != ClassId::CELL),
+        family => family.leading_slots(),
+    };
+    let values = rt.heap.load_all(object.traced_slots()).skip(hidden);
     let visible = |value: Value| match ClassId::of(value) {
         ClassId::CELL => held_values(rt, value),
         ClassId::STACK => {

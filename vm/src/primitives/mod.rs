@@ -17,6 +17,7 @@ mod library;
 mod mirror;
 mod number_text;
 mod object;
+mod smalltalk;
 mod sockets;
 mod string;
 mod system;
@@ -24,14 +25,17 @@ mod transfer;
 
 use cranelift_entity::EntityRef;
 
-pub(crate) use arithmetic::{floored_modulo, numeric_function};
+pub(crate) use arithmetic::floored_modulo;
 pub(crate) use audit::Audit;
 pub(crate) use declaration::{Action, Effects, Function, Inline, Optimized, Primitive};
+pub(crate) use smalltalk::exact::floored_quotient;
 pub(crate) use transfer::{Instances, Transfer, WhichFrame};
 
+use crate::base::Dialect;
 use crate::classes::{Body, INTERNAL_CLASS, Method, PrimitiveId};
+use crate::compiler::Operator;
 
-/// Each table, with the names of the classes that it serves.
+/// Each table, with the names of the classes that it serves. No class has a name that starts with `st80 `.
 const TABLES: &[(&[&str], &[Primitive])] = &[
     (&["Object"], object::OBJECT),
     (&["Class"], class::CLASS),
@@ -44,7 +48,7 @@ const TABLES: &[(&[&str], &[Primitive])] = &[
     (&["String", "Symbol"], string::STRING),
     (&["Array"], array::ARRAY),
     (&["Array class"], array::ARRAY_CLASS),
-    (&["Block", "Block1", "Block2", "Block3"], control::BLOCK),
+    (&["Block", "BlockClosure", "Block1", "Block2", "Block3"], control::BLOCK),
     (&["Message"], control::MESSAGE),
     (&["System"], system::SYSTEM),
     (&["Character"], character::CHARACTER),
@@ -60,6 +64,16 @@ const TABLES: &[(&[&str], &[Primitive])] = &[
     (&["WeakReference"], library::WEAK_REFERENCE),
     (&["WeakReference class"], library::WEAK_REFERENCE_CLASS),
     (&["Upgrade class"], library::UPGRADE_CLASS),
+    (&["st80 Indexed"], smalltalk::indexed::INDEXED),
+    (&["st80 Behavior"], smalltalk::behavior::BEHAVIOR),
+    (&["st80 CompiledMethod"], smalltalk::behavior::COMPILED_METHOD),
+    (&["st80 Exact"], smalltalk::exact::EXACT),
+    (&["st80 Float"], smalltalk::float::FLOAT),
+    (&["st80 Text"], smalltalk::text::TEXT),
+    (&["st80 Letter"], smalltalk::text::LETTER),
+    (&["st80 Image"], smalltalk::image::IMAGE),
+    (&["st80 FileIn"], smalltalk::image::FILE_IN),
+    (&["st80 Files"], smalltalk::files::FILES),
     (&[INTERNAL_CLASS], control::INTERNAL),
 ];
 
@@ -88,6 +102,14 @@ pub(crate) fn find(class: &str, selector: &str) -> Option<PrimitiveId> {
         let index = table.1.iter().position(|primitive| primitive.serves(selector))?;
         Some(PrimitiveId::new(start_of(number) + index))
     })
+}
+
+/// The primitive behind an operator, for any two numbers.
+pub(crate) fn numeric_function(operator: Operator, dialect: Dialect) -> Option<Function> {
+    match dialect {
+        Dialect::Som => arithmetic::som_function(operator),
+        Dialect::St80 => smalltalk::exact::exact_function(operator),
+    }
 }
 
 impl Primitive {

@@ -60,7 +60,7 @@ fn equal(rt: &mut Runtime, operands: &[Value]) -> Outcome {
     Ok(Value::boolean(Some(rt.expect_text(operands[0])?) == rt.text(operands[1])))
 }
 
-fn as_symbol(rt: &mut Runtime, operands: &[Value]) -> Outcome {
+pub(super) fn as_symbol(rt: &mut Runtime, operands: &[Value]) -> Outcome {
     let text = rt.expect_text(operands[0])?.to_str();
     if let Some(symbol) = rt.classes.symbols.find(&text) {
         return Ok(Value::symbol(symbol));
@@ -150,14 +150,18 @@ fn index_of(rt: &mut Runtime, operands: &[Value]) -> Outcome {
     let (text, pattern) = (rt.expect_text(operands[0])?, rt.expect_text(operands[1])?);
     let start = (rt.expect_integer(operands[2])?.max(1) - 1) as usize;
     let found = match (text, pattern) {
-        (Text::Narrow(text), Text::Narrow(pattern)) => text
-            .get(start..)
-            .and_then(|rest| memchr::memmem::find(rest, pattern))
-            .map(|offset| start + offset),
-        (Text::Narrow(_), _) => None,
-        _ => search_codes(text, pattern, start),
+        (Text::Narrow(_), Text::Wide(_) | Text::WideLetter(_)) => None,
+        _ => search(text, pattern, start),
     };
     rt.new_integer(found.map_or(-1, |index| index as i64 + 1))
+}
+
+#[inline]
+pub(super) fn search(text: Text, pattern: Text, start: usize) -> Option<usize> {
+    let (Text::Narrow(text), Text::Narrow(pattern)) = (text, pattern) else {
+        return search_codes(text, pattern, start);
+    };
+    Some(start + memchr::memmem::find(text.get(start..)?, pattern)?)
 }
 
 /// Knuth, Morris and Pratt's search. A search of the bytes could match across characters.

@@ -29,6 +29,7 @@ pub(super) const SYSTEM: &[Primitive] = &[
     }),
     plain("loadFile:", &[Any, Kind::Text], Fields, |rt, operands| {
         rt.check_outside_access()?;
+        rt.flush_files()?;
         let text = read_text(rt.expect_text(operands[1])?.to_string().as_ref());
         text.map_or(Ok(Value::NIL), |text| rt.new_string(&text))
     }),
@@ -50,7 +51,7 @@ pub(super) const SYSTEM: &[Primitive] = &[
         Err(Error::Exit(exit_status(rt.expect_integer(operands[1])?)).into())
     }),
     plain("printString:", &[Any, Kind::Text], Fields, |rt, operands| {
-        let text = view_text(&rt.heap, &rt.classes.symbols, operands[1]);
+        let text = view_text(&rt.heap, &rt.classes, operands[1]);
         match text {
             Some(text) => rt.output.write_all(text.to_str().as_bytes())?,
             None => return Err(rt.wrong_kind("a String", operands[1])),

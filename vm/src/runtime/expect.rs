@@ -3,7 +3,7 @@
 use super::{Number, Runtime, Text};
 use crate::base::Symbol;
 use crate::heap::{Outcome, Trap};
-use crate::object::{ClassId, ENTRY_SLOT, Elements, Format, MethodId, Value};
+use crate::object::{ClassId, ENTRY_SLOT, Elements, Family, Format, MethodId, Value};
 
 impl Runtime {
     #[cold]
@@ -88,6 +88,12 @@ impl Runtime {
         self.text(value).ok_or_else(|| self.wrong_kind("a String", value))
     }
 
+    pub(crate) fn expect_bytes(&self, value: Value) -> Outcome<&[u8]> {
+        let bytes =
+            value.as_object().filter(|_| self.classes[ClassId::of(value)].family == Family::Bytes);
+        bytes.map(|it| it.units(&self.heap)).ok_or_else(|| self.wrong_kind("a ByteArray", value))
+    }
+
     #[inline(always)]
     pub(crate) fn expect_number(&self, value: Value) -> Outcome<Number> {
         self.number(value).ok_or_else(|| self.wrong_kind("a number", value))
@@ -97,7 +103,7 @@ impl Runtime {
     #[inline(always)]
     pub(crate) fn expect_integer(&self, value: Value) -> Outcome<i64> {
         self.small_integer(value).ok_or_else(|| match ClassId::of(value) {
-            ClassId::INTEGER => Trap::failed("the integer is too large"),
+            class if self.classes.is_integer(class) => Trap::failed("the integer is too large"),
             _ => self.wrong_kind("an Integer", value),
         })
     }

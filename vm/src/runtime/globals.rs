@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::Runtime;
-use crate::base::{Error, Symbol};
+use crate::base::{Dialect, Error, Symbol};
 use crate::classes::Event;
 use crate::heap::{Outcome, Root};
 use crate::object::{ClassId, Value};
@@ -26,18 +26,18 @@ impl Runtime {
         if let Some(value) = self.globals.get(&name).and_then(Root::get) {
             return Ok(Some(value));
         }
-        let is_private = self.classes.library.public_name(name) != name;
-        let value = match if is_private {
-            self.classes.load_class(name)?
-        } else {
-            self.classes.named(name)
-        } {
-            Some(class) => self.class_object(class)?,
-            None if name == Symbol::SYSTEM => {
-                self.heap.new_permanent(self.classes.header(ClassId::SYSTEM))?.value()
-            }
-            None => return Ok(None),
-        };
+        // SOM loads a class by a message, which a program can override.
+        let loads =
+            self.classes.dialect == Dialect::St80 || self.classes.library.public_name(name) != name;
+        let value =
+            match if loads { self.classes.load_class(name)? } else { self.classes.named(name) } {
+                Some(class) => self.class_object(class)?,
+                None if self.classes.class_variables.contains(&name) => Value::NIL,
+                None if name == self.classes.system => {
+                    self.heap.new_permanent(self.classes.header(ClassId::SYSTEM))?.value()
+                }
+                None => return Ok(None),
+            };
         self.set_global(name, value);
         Ok(Some(value))
     }
@@ -48,11 +48,22 @@ impl Runtime {
         source: &Rc<Source>,
     ) -> Result<(Option<ClassId>, Vec<ClassId>), Error> {
         let defined = self.classes.define_or_replace(source);
-        // Each global is bound again, to the new class's object, when it is next read.
+        self.rebind_names();
+        defined
+    }
+
+    /// Each global is bound again, to the new class's object, when it is next read.
+    pub(super) fn rebind_names(&mut self) {
         for name in std::mem::take(&mut self.classes.rebound_names) {
             self.set_global(name, Value::UNBOUND);
         }
-        defined
+    }
+
+    /// Those that are bound, and those of the classes that are or can be loaded. Some come twice.
+    pub(crate) fn global_names(&self) -> impl Iterator<Item = Symbol> {
+        let bound =
+            self.globals.iter().filter(|global| global.1.get().is_some()).map(|global| *global.0);
+        bound.chain(self.classes.names()).chain(self.classes.library.public_names())
     }
 
     #[inline]

@@ -2,9 +2,10 @@
 //!
 //! In SOM a literal array is a new Array at each evaluation. What the method keeps is therefore a
 //! template, which no program sees, and each evaluation copies it and the templates within it.
+//! In Smalltalk-80 the method keeps the Array itself.
 
 use super::Runtime;
-use crate::base::deeper;
+use crate::base::{Dialect, deeper};
 use crate::heap::Outcome;
 use crate::object::{ClassId, Elements, Format, Header, Value};
 use crate::syntax::Literal;
@@ -34,9 +35,25 @@ impl Runtime {
                 for element in elements {
                     slots.push(deeper(|| self.new_literal(element))?);
                 }
-                Ok(self.heap.new_object(TEMPLATE, slots.into_iter())?.value())
+                let header =
+                    if self.classes.dialect == Dialect::Som { TEMPLATE } else { Header::ARRAY };
+                Ok(self.heap.new_object(header, slots.into_iter())?.value())
+            }
+            Literal::Bytes(bytes) => self.new_byte_array(bytes),
+            Literal::Instance(class, fields) => {
+                let class = self.classes.library_class(class)?;
+                let mut slots = vec![self.new_literal(&fields[0])?, self.new_literal(&fields[1])?];
+                slots.resize(self.classes[class].fields.len(), Value::NIL);
+                Ok(self.heap.new_fixed(class, slots.into_iter())?.value())
             }
         }
+    }
+
+    pub(super) fn new_byte_array(&mut self, bytes: &[u8]) -> Outcome {
+        let class = self.classes.library_class("ByteArray")?;
+        let array = self.heap.new_zeroed(self.classes.header(class), bytes.len())?;
+        array.units_mut(&mut self.heap).copy_from_slice(bytes);
+        Ok(array.value())
     }
 
     /// What one evaluation answers, given what the method keeps. It may allocate many objects.

@@ -6,6 +6,7 @@
 
 mod data;
 mod expect;
+mod file_in;
 mod globals;
 mod host;
 mod identity;
@@ -14,13 +15,17 @@ mod numbers;
 mod reply;
 mod sandbox;
 mod sockets;
+mod strings;
 mod text;
 
+use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal, Write};
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use slab::Slab;
 
 pub use data::Data;
+pub(crate) use file_in::Request;
 pub use host::HostClass;
 pub(crate) use identity::Becoming;
 pub(crate) use literals::array_template;
@@ -48,6 +53,10 @@ pub(crate) struct Runtime {
     pub block_arities: FxHashMap<Value, usize>,
     pub host: host::HostObjects,
     pub sockets: sockets::Sockets,
+    pub files: Slab<BufWriter<File>>,
+    file_ins: file_in::FileIns,
+    /// Why the last primitive failed whose statements were then run.
+    pub last_failure: String,
     pub output: Box<dyn Write>,
     pub error_output: Box<dyn Write>,
     /// The state of `atRandom`. It starts the same, so that runs repeat.
@@ -62,6 +71,7 @@ pub(crate) struct Switches {
     pub probes: bool,
     pub verify_heap: bool,
     pub sandbox: Option<Sandbox>,
+    pub arguments: Vec<String>,
 }
 
 impl Runtime {
@@ -71,17 +81,20 @@ impl Runtime {
         find_primitive: FindPrimitive,
     ) -> Result<Self, Error> {
         let Options { optimizations, probes, verify_heap, sandbox, .. } = options;
-        let stdout = io::stdout();
+        let (stdout, arguments) = (io::stdout(), options.arguments.clone());
         let mut runtime = Self {
             heap: Heap::new(collector, &options),
             classes: Classes::new(options, find_primitive)?,
-            options: Switches { optimizations, probes, verify_heap, sandbox },
+            options: Switches { optimizations, probes, verify_heap, sandbox, arguments },
             globals: FxHashMap::default(),
             changed_globals: FxHashSet::default(),
             do_classes_change: false,
             block_arities: FxHashMap::default(),
             host: Default::default(),
             sockets: Default::default(),
+            files: Slab::new(),
+            file_ins: Default::default(),
+            last_failure: String::new(),
             output: if stdout.is_terminal() {
                 Box::new(stdout)
             } else {
@@ -105,9 +118,18 @@ impl Runtime {
 }
 
 impl Runtime {
-    /// Flushes the program's output first, so that the two streams stay in order.
+    /// Hands the system what the program has written to files.
+    pub(crate) fn flush_files(&mut self) -> io::Result<()> {
+        self.files.iter_mut().try_for_each(|(_, file)| file.flush())
+    }
+
     pub(crate) fn print_error(&mut self, text: &str) -> Result<(), Trap> {
+        Ok(self.write_error(text.as_bytes())?)
+    }
+
+    /// Flushes the program's output first, so that the two streams stay in order.
+    pub(crate) fn write_error(&mut self, bytes: &[u8]) -> io::Result<()> {
         self.output.flush()?;
-        Ok(self.error_output.write_all(text.as_bytes())?)
+        self.error_output.write_all(bytes)
     }
 }

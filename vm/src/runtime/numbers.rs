@@ -35,24 +35,24 @@ pub(crate) fn too_large() -> Trap {
 }
 
 impl Runtime {
-    /// The 64 bits of a boxed number of that class.
+    /// The 64 bits of a boxed number whose class passes the test.
     #[inline(always)]
-    fn boxed_bits(&self, value: Value, class: ClassId) -> Option<u64> {
+    fn boxed_bits(&self, value: Value, is_wanted: impl Fn(ClassId) -> bool) -> Option<u64> {
         let object = value.as_object()?;
-        let is_word = object.header().class() == class && object.header().named_slots() == 1;
+        let is_word = is_wanted(object.header().class()) && object.header().named_slots() == 1;
         is_word.then(|| object.units::<u64>(&self.heap)[0])
     }
 
     #[inline(always)]
     pub(crate) fn small_integer(&self, value: Value) -> Option<i64> {
-        value
-            .as_integer()
-            .or_else(|| self.boxed_bits(value, ClassId::INTEGER).map(|bits| bits as i64))
+        let boxed = || self.boxed_bits(value, |class| self.classes.is_integer(class));
+        value.as_integer().or_else(|| boxed().map(|bits| bits as i64))
     }
 
     #[inline(always)]
     pub(crate) fn double(&self, value: Value) -> Option<f64> {
-        value.as_float().or_else(|| self.boxed_bits(value, ClassId::DOUBLE).map(f64::from_bits))
+        let boxed = || self.boxed_bits(value, |class| class == ClassId::DOUBLE);
+        value.as_float().or_else(|| boxed().map(f64::from_bits))
     }
 
     #[inline(always)]
@@ -64,7 +64,7 @@ impl Runtime {
 
     fn big_integer(&self, value: Value) -> Option<BigInt> {
         let object =
-            value.as_object().filter(|object| object.header().class() == ClassId::INTEGER)?;
+            value.as_object().filter(|object| self.classes.is_integer(object.header().class()))?;
         let sign =
             if object.named(SIGN_SLOT).get() == Value::TRUE { Sign::Minus } else { Sign::Plus };
         Some(BigInt::from_biguint(sign, BigUint::from_slice(object.units(&self.heap))))
@@ -80,7 +80,10 @@ impl Runtime {
     pub(crate) fn new_integer(&mut self, number: i64) -> Outcome {
         match Value::integer(number) {
             Some(value) if self.options.optimizations.immediate_integers => Ok(value),
-            _ => self.new_boxed(ClassId::INTEGER, number as u64),
+            Some(_) => self.new_boxed(ClassId::INTEGER, number as u64),
+            None => {
+                self.new_boxed(self.classes.large_integers[usize::from(number < 0)], number as u64)
+            }
         }
     }
 
@@ -111,7 +114,8 @@ impl Runtime {
             )));
         }
         let digits = number.iter_u32_digits();
-        let object = self.heap.new_bytes(ClassId::INTEGER, 2, size_of::<u32>() * digits.len())?;
+        let class = self.classes.large_integers[usize::from(number.sign() == Sign::Minus)];
+        let object = self.heap.new_bytes(class, 2, size_of::<u32>() * digits.len())?;
         object.named(SIGN_SLOT).overwrite(Value::boolean(number.sign() == Sign::Minus));
         object.fill(|units: &mut [u32]| {
             units.iter_mut().zip(digits).for_each(|(unit, digit)| *unit = digit)

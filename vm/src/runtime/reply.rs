@@ -10,6 +10,7 @@ pub(crate) enum Reply {
     Receiver,
     Immediate(Value),
     Data(Data),
+    Bytes(Vec<u8>),
     Class(ClassId),
     Classes(Vec<Option<ClassId>>),
     /// An instance of the receiver that stands for a Rust value.
@@ -22,6 +23,7 @@ impl Runtime {
             Reply::Receiver => Ok(receiver),
             Reply::Immediate(value) => Ok(*value),
             Reply::Data(data) => self.new_data(data),
+            Reply::Bytes(bytes) => self.new_byte_array(bytes),
             Reply::Class(class) => self.class_object(*class),
             Reply::Classes(classes) => {
                 let objects = classes

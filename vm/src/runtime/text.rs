@@ -1,4 +1,4 @@
-//! How strings are stored: as ASCII bytes, or as UTF-32 if any character is not ASCII. Either way
+//! The characters of any string, and how SOM's are stored: as ASCII bytes, or as UTF-32 if any character is not ASCII. Either way
 //! a character is found in constant time. The second slot of a string counts its characters.
 
 use std::borrow::Cow;
@@ -6,9 +6,11 @@ use std::fmt::{self, Display};
 use std::ops::Range;
 
 use super::Runtime;
-use crate::base::Symbols;
+use super::strings::wide_part;
+use crate::base::Dialect;
+use crate::classes::Classes;
 use crate::heap::{Heap, Outcome};
-use crate::object::{CHARACTERS_SLOT, ClassId, LENGTH_SLOT, Object, Value};
+use crate::object::{CHARACTERS_SLOT, ClassId, Family, LENGTH_SLOT, Object, Value};
 
 static ASCII: [u8; 128] = {
     let (mut letters, mut code) = ([0; 128], 0);
@@ -19,7 +21,7 @@ static ASCII: [u8; 128] = {
     letters
 };
 
-/// The characters of a string or a symbol. Equal texts are always of the same variant.
+/// The characters of a string or a symbol. In SOM, equal texts are always of the same variant.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Text<'a> {
     Narrow(&'a [u8]),
@@ -31,25 +33,26 @@ pub(crate) enum Text<'a> {
 #[inline(always)]
 pub(crate) fn view_text<'a>(
     heap: &'a Heap,
-    symbols: &'a Symbols,
+    classes: &'a Classes,
     value: Value,
 ) -> Option<Text<'a>> {
     if let Some(string) = value.as_object() {
-        if string.header().class() != ClassId::STRING {
+        let class = string.header().class();
+        if class != ClassId::STRING && classes[class].family != Family::Text {
             return None;
         }
         let is_narrow = string.named(LENGTH_SLOT).get() == string.named(CHARACTERS_SLOT).get();
         return Some(if is_narrow {
             Text::Narrow(string.units(heap))
         } else {
-            Text::Wide(string.units(heap))
+            Text::Wide(wide_part(heap, string).unwrap_or(string).units(heap))
         });
     }
     if let Some(letter) = value.as_letter() {
         let ascii = ASCII.get(letter as usize).map(std::slice::from_ref);
         return Some(ascii.map_or(Text::WideLetter(letter), Text::Narrow));
     }
-    let symbol = value.as_symbol()?;
+    let (symbol, symbols) = (value.as_symbol()?, &classes.symbols);
     Some(match symbols.wide_text(symbol) {
         None => Text::Narrow(symbols.text(symbol).as_bytes()),
         Some(&[only]) => Text::WideLetter(only),
@@ -80,13 +83,17 @@ impl<'a> Text<'a> {
         run.map(move |index| self.code_at(index))
     }
 
+    pub fn all_codes(self) -> impl Iterator<Item = u32> + use<'a> {
+        self.codes(0..self.len())
+    }
+
     pub fn chars(self) -> impl Iterator<Item = char> + use<'a> {
-        self.codes(0..self.len()).filter_map(char::from_u32)
+        self.all_codes().map(|code| char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER))
     }
 
     pub fn to_str(self) -> Cow<'a, str> {
         match self {
-            Self::Narrow(bytes) => String::from_utf8_lossy(bytes),
+            Self::Narrow(bytes) if bytes.is_ascii() => String::from_utf8_lossy(bytes),
             _ => self.chars().collect(),
         }
     }
@@ -101,7 +108,7 @@ impl Display for Text<'_> {
 impl Runtime {
     #[inline(always)]
     pub(crate) fn text(&self, value: Value) -> Option<Text<'_>> {
-        view_text(&self.heap, &self.classes.symbols, value)
+        view_text(&self.heap, &self.classes, value)
     }
 
     /// A string of any length but one, for the caller to fill.
@@ -114,6 +121,9 @@ impl Runtime {
     }
 
     pub(crate) fn new_string(&mut self, text: &str) -> Outcome {
+        if self.classes.dialect == Dialect::St80 {
+            return self.new_text_of(text);
+        }
         if let Ok(only) = text.parse::<char>() {
             return Ok(Value::letter(only.into()));
         }

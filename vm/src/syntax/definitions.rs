@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use super::Source;
 use super::lexer::{Kind, Lexer};
 use super::parser::{Parsed, Parser};
 use super::tree::*;
-use crate::base::{Symbol, Symbols};
+use super::{Notation, Source};
+use crate::base::{Dialect, Symbol, Symbols};
 
 pub(crate) fn parse_file(source: &Rc<Source>, symbols: &mut Symbols) -> Parsed<FileSyntax> {
     let mut parser = Parser::new(source, symbols);
@@ -34,13 +34,13 @@ pub(crate) fn parse_file(source: &Rc<Source>, symbols: &mut Symbols) -> Parsed<F
 
 pub(crate) fn parse_method(source: &Rc<Source>, symbols: &mut Symbols) -> Parsed<Rc<MethodSyntax>> {
     let mut parser = Parser::new(source, symbols);
-    let method = parser.method()?;
+    let method = if parser.is_smalltalk() { parser.method_of_any_form() } else { parser.method() }?;
     parser.expect_end().map(|()| method)
 }
 
 /// Whether the text starts as a class or an extension does, and not as statements do.
 pub(crate) fn is_definition(text: &str) -> bool {
-    let mut lexer = Lexer::new(text, 0);
+    let mut lexer = Lexer::new(text, 0, &Notation::Som);
     let [name, verb, third, fourth] = [(); 4].map(|()| lexer.next_token());
     let opens = third.text == "("
         || verb.text == "=" && third.kind == Kind::Identifier && fourth.text == "(";
@@ -48,14 +48,16 @@ pub(crate) fn is_definition(text: &str) -> bool {
 }
 
 /// Whether a bracket, a string or a comment is still open, or a message lacks its argument.
-pub(crate) fn is_unfinished(text: &str) -> bool {
-    let (mut lexer, mut depth, mut wants_more) = (Lexer::new(text, 0), 0, false);
+pub(crate) fn is_unfinished(text: &str, dialect: Dialect) -> bool {
+    let notation = if dialect == Dialect::Som { Notation::Som } else { Notation::GNU };
+    let (mut lexer, mut depth, mut wants_more) = (Lexer::new(text, 0, &notation), 0, false);
     loop {
         let token = lexer.next_token();
         match token.kind {
             Kind::End => return depth > 0 || wants_more,
             Kind::Invalid(why) => return why.ends_with("never ends"),
             Kind::ArrayStart | Kind::Mark(b'(' | b'[' | b'{') => depth += 1,
+            Kind::BytesStart | Kind::ConstantStart | Kind::BindingStart => depth += 1,
             Kind::Mark(b')' | b']' | b'}') => depth -= 1,
             _ => {}
         }
@@ -74,27 +76,37 @@ pub(crate) fn parse_statements(
     let mut parser = Parser::new(source, symbols);
     parser.builder.open_scope(0);
     if are_lasting {
-        for name in parser.names_between_bars("the name of a variable")? {
-            let (place, nil) = (
-                parser.builder.resolve(name, true),
-                parser.builder.add(Node::Literal(Literal::Nil), 0),
-            );
-            let assignment = parser.builder.add(Node::Assign(place, nil), name.position);
-            parser.builder.end_statement(assignment, parser.previous_end);
-        }
+        parser.lasting_variables()?;
     }
     parser.body()?;
     parser.expect_end()?;
-    if let Some(mut last) = parser.builder.scope().statements.pop() {
-        last.introduces.extend(last.defines.take());
-        last.expression = parser.builder.add(Node::Return(last.expression), 0);
-        parser.builder.scope().statements.push(last);
-    }
-    Ok(parser.finish_method(Symbol::DO_IT, 0, false))
+    Ok(parser.finish_statements(0))
 }
 
 impl Parser<'_> {
-    fn expect_end(&self) -> Parsed<()> {
+    pub(super) fn lasting_variables(&mut self) -> Parsed<()> {
+        for name in self.names_between_bars("the name of a variable")? {
+            let (place, nil) = (
+                self.builder.resolve(name, true),
+                self.builder.add(Node::Literal(Literal::Nil), 0),
+            );
+            let assignment = self.builder.add(Node::Assign(place, nil), name.position);
+            self.builder.end_statement(assignment, self.previous_end);
+        }
+        Ok(())
+    }
+
+    /// Makes the open scope a method that answers the value of its last statement.
+    pub(super) fn finish_statements(&mut self, start: u32) -> Rc<MethodSyntax> {
+        if let Some(mut last) = self.builder.scope().statements.pop() {
+            last.introduces.extend(last.defines.take());
+            last.expression = self.builder.add(Node::Return(last.expression), start);
+            self.builder.scope().statements.push(last);
+        }
+        self.finish_method(Symbol::DO_IT, start, false)
+    }
+
+    pub(super) fn expect_end(&self) -> Parsed<()> {
         if self.token.kind == Kind::End { Ok(()) } else { Err(self.expected("`.` or the end")) }
     }
 
@@ -145,7 +157,7 @@ impl Parser<'_> {
         Ok(self.finish_method(selector, start, is_primitive))
     }
 
-    fn finish_method(
+    pub(super) fn finish_method(
         &mut self,
         selector: Symbol,
         start: u32,
@@ -162,7 +174,7 @@ impl Parser<'_> {
         })
     }
 
-    fn pattern(&mut self) -> Parsed<Symbol> {
+    pub(super) fn pattern(&mut self) -> Parsed<Symbol> {
         let mut selector = String::new();
         match self.token.kind {
             Kind::Identifier => selector += self.advance().text,
@@ -176,8 +188,9 @@ impl Parser<'_> {
                     self.parameter()?;
                 }
             }
+            _ if self.is_smalltalk() => return Err(self.expected("the pattern of a method")),
             _ => return Err(self.expected("a method or `)`")),
         }
-        Ok(self.symbols.intern(&selector))
+        Ok(self.intern_word(&selector))
     }
 }

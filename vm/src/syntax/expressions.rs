@@ -1,39 +1,57 @@
 //! Statements, blocks and message sends.
 
-use super::MAX_ARGUMENTS;
 use super::lexer::Kind;
 use super::parser::{Parsed, Parser};
 use super::tree::*;
+use super::{MAX_ARGUMENTS, Notation};
 use crate::base::Symbol;
 
 impl Parser<'_> {
     /// The locals and statements of the open scope, up to a closing bracket or the end.
     pub(super) fn body(&mut self) -> Parsed<()> {
-        for name in self.names_between_bars("the name of a variable")? {
-            self.declare(name, false)?;
-        }
+        self.locals()?;
+        self.statements()
+    }
+
+    pub(super) fn locals(&mut self) -> Parsed<()> {
+        let names = self.names_between_bars("the name of a variable")?;
+        names.into_iter().try_for_each(|name| self.declare(name, false))
+    }
+
+    pub(super) fn statements(&mut self) -> Parsed<()> {
         while !self.at_end_of_body() {
-            let position = self.token.position;
-            let returns = self.accept(b'^');
-            let mut statement = self.expression()?;
-            if returns {
-                let scope = self.builder.scope();
-                (scope.returns, scope.uses_receiver) = (true, true);
-                statement = self.builder.add(Node::Return(statement), position);
+            // Smalltalk-80 allows empty statements, and ones that cannot be reached.
+            if self.is_smalltalk() && self.accept(b'.') {
+                continue;
             }
-            self.builder.end_statement(statement, self.previous_end);
+            let returns = self.statement()?;
             if !self.accept(b'.') {
                 break;
             }
-            if returns && !self.at_end_of_body() {
+            if returns && !self.at_end_of_body() && !self.is_smalltalk() {
                 return Err(self.expected("no statement after a return"));
             }
         }
         Ok(())
     }
 
-    fn at_end_of_body(&self) -> bool {
-        self.at(b')') || self.at(b']') || self.token.kind == Kind::End
+    /// Answers whether it is a return.
+    #[inline]
+    pub(super) fn statement(&mut self) -> Parsed<bool> {
+        let position = self.token.position;
+        let returns = self.accept(b'^');
+        let mut statement = self.expression()?;
+        if returns {
+            let scope = self.builder.scope();
+            (scope.returns, scope.uses_receiver) = (true, true);
+            statement = self.builder.add(Node::Return(statement), position);
+        }
+        self.builder.end_statement(statement, self.previous_end);
+        Ok(returns)
+    }
+
+    pub(super) fn at_end_of_body(&self) -> bool {
+        matches!(self.token.kind, Kind::Mark(b')' | b']' | b'!') | Kind::End)
     }
 
     pub(super) fn parameter(&mut self) -> Parsed<()> {
@@ -52,7 +70,7 @@ impl Parser<'_> {
         Err(self.error_at(name.position, format_args!("`{text}` is declared twice")))
     }
 
-    fn expression(&mut self) -> Parsed<ExpressionId> {
+    pub(super) fn expression(&mut self) -> Parsed<ExpressionId> {
         self.nested(|parser| {
             if parser.token.kind == Kind::Identifier && parser.lexer.is_before_assignment() {
                 return parser.assignment();
@@ -129,13 +147,21 @@ impl Parser<'_> {
     fn unary_messages(&mut self, mut receiver: ExpressionId) -> ExpressionId {
         while self.token.kind == Kind::Identifier {
             let selector = self.advance();
-            receiver = self.send(selector.text, vec![receiver], selector.position);
+            let short_loop = self.is_smalltalk().then(|| self.short_loop(selector.text, receiver));
+            let (name, operands) =
+                short_loop.flatten().unwrap_or_else(|| (selector.text, vec![receiver]));
+            receiver = self.send(name, operands, selector.position);
         }
         receiver
     }
 
-    fn send(&mut self, selector: &str, operands: Vec<ExpressionId>, position: u32) -> ExpressionId {
-        let selector = self.symbols.intern(selector);
+    pub(super) fn send(
+        &mut self,
+        selector: &str,
+        operands: Vec<ExpressionId>,
+        position: u32,
+    ) -> ExpressionId {
+        let selector = self.intern_word(selector);
         self.builder.scope().restarts |= selector == Symbol::RESTART;
         self.builder.add(Node::Send { selector, operands }, position)
     }
@@ -157,11 +183,29 @@ impl Parser<'_> {
         } else if matches!(self.token.text, "self" | "super") {
             self.builder.scope().uses_receiver = true;
             if self.advance().text == "self" { Node::Receiver } else { Node::Super }
+        } else if matches!(self.token.kind, Kind::ConstantStart | Kind::BindingStart) {
+            self.gnu_primary()?
         } else {
-            let name = self.name("an expression")?;
+            let name = self.variable()?;
             Node::Read(self.builder.resolve(name, false))
         };
         Ok(self.builder.add(node, position))
+    }
+
+    fn variable(&mut self) -> Parsed<Name> {
+        match self.source.notation {
+            Notation::Smalltalk(_) => self.skip_namespaces(),
+            // A local may be named as a selector is, and must keep its name.
+            Notation::Respelled(_)
+                if self.token.text == "system"
+                    || self.token.text.starts_with(char::is_uppercase) =>
+            {
+                let token = self.advance();
+                return Ok(Name { symbol: self.intern_word(token.text), position: token.position });
+            }
+            _ => {}
+        }
+        self.name("an expression")
     }
 
     fn block(&mut self, position: u32) -> Parsed<Node> {
@@ -182,6 +226,9 @@ impl Parser<'_> {
     fn braces(&mut self) -> Parsed<Node> {
         let mut elements = Vec::new();
         while !self.at(b'}') {
+            if self.is_smalltalk() && self.accept(b'.') {
+                continue;
+            }
             elements.push(self.expression()?);
             if !self.accept(b'.') {
                 break;

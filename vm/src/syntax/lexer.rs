@@ -3,6 +3,7 @@
 use std::hash::Hasher;
 use std::ops::Range;
 
+use super::notation::{Bang, Notation};
 use crate::base::is_operator_character;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,6 +13,7 @@ pub(super) enum Kind {
     Keyword,
     /// A run of operator characters. The bar, the equals sign and the separator are among them.
     Operator,
+    /// In Smalltalk-80, any number.
     Integer,
     Double,
     String,
@@ -20,8 +22,12 @@ pub(super) enum Kind {
     /// A hash sign and the selector or the string after it. Blanks may come between.
     Symbol,
     ArrayStart,
+    /// `#[`, `##(` and `#{`, which SOM lacks.
+    BytesStart,
+    ConstantStart,
+    BindingStart,
     Assign,
-    /// One of `( ) [ ] { } . ; ^ :`.
+    /// One of `( ) [ ] { } . ; ^ :`, or the `!` that ends a chunk.
     Mark(u8),
     End,
     Invalid(&'static str),
@@ -37,10 +43,12 @@ pub(super) struct Token<'a> {
 #[derive(Clone)]
 pub(super) struct Lexer<'a> {
     text: &'a str,
-    offset: usize,
+    pub offset: usize,
+    /// `None` in SOM.
+    bang: Option<Bang>,
 }
 
-fn is_identifier_character(letter: char) -> bool {
+pub(super) fn is_identifier_character(letter: char) -> bool {
     letter.is_alphanumeric() || letter == '_'
 }
 
@@ -61,8 +69,8 @@ static IN_NAMES: [bool; 256] = ascii_table!(|byte| byte.is_ascii_alphanumeric() 
 static OPERATORS: [bool; 256] = ascii_table!(|byte| is_operator_character(byte as char));
 
 impl<'a> Lexer<'a> {
-    pub fn new(text: &'a str, offset: usize) -> Self {
-        Self { text, offset }
+    pub fn new(text: &'a str, offset: usize, notation: &Notation) -> Self {
+        Self { text, offset, bang: notation.style().map(|style| style.bang) }
     }
 
     pub fn next_token(&mut self) -> Token<'a> {
@@ -73,11 +81,11 @@ impl<'a> Lexer<'a> {
         Token { kind, text: &self.text[start..self.offset], position: start as u32 }
     }
 
-    fn rest(&self) -> &'a str {
+    pub fn rest(&self) -> &'a str {
         &self.text[self.offset..]
     }
 
-    fn skip_while(&mut self, wanted: impl Fn(char) -> bool) {
+    pub fn skip_while(&mut self, wanted: impl Fn(char) -> bool) {
         self.offset += self.rest().find(|letter| !wanted(letter)).unwrap_or(self.rest().len());
     }
 
@@ -99,6 +107,9 @@ impl<'a> Lexer<'a> {
         let mut ahead = self.clone();
         ahead.skip_blanks();
         ahead.accept(":=")
+            || self.bang.is_some()
+                && ahead.rest().starts_with(['_', '←'])
+                && ahead.scan() == Kind::Assign
     }
 
     #[inline(always)]
@@ -135,6 +146,9 @@ impl<'a> Lexer<'a> {
             Some(&byte) if byte.is_ascii() => char::from(byte),
             Some(_) => self.rest().chars().next().unwrap_or_default(),
         };
+        if let Some(bang) = self.bang {
+            return self.scan_smalltalk(first, bang);
+        }
         match first {
             'a'..='z' | 'A'..='Z' | '_' => self.name(),
             '0'..='9' => self.number(),
@@ -159,7 +173,7 @@ impl<'a> Lexer<'a> {
     }
 
     #[inline(always)]
-    fn name(&mut self) -> Kind {
+    pub fn name(&mut self) -> Kind {
         self.skip_run(&IN_NAMES, is_identifier_character);
         let is_keyword =
             !self.text.as_bytes()[self.offset..].starts_with(b":=") && self.accept(":");
@@ -214,7 +228,7 @@ impl<'a> Lexer<'a> {
 impl<'a> Token<'a> {
     /// Of a symbol, the part after the hash sign and any blanks.
     pub fn after_hash(self) -> Self {
-        let mut lexer = Lexer::new(self.text, 1);
+        let mut lexer = Lexer::new(self.text, 1, &Notation::Som);
         lexer.skip_blanks();
         Self { text: lexer.rest(), position: self.position + lexer.offset as u32, ..self }
     }
@@ -222,7 +236,7 @@ impl<'a> Token<'a> {
 
 /// A hash of the tokens in a range of valid source, so that layout and comments do not count.
 pub(crate) fn fingerprint(text: &str, range: Range<u32>) -> u64 {
-    let mut lexer = Lexer::new(&text[..range.end as usize], range.start as usize);
+    let mut lexer = Lexer::new(&text[..range.end as usize], range.start as usize, &Notation::Som);
     let mut hasher = fnv::FnvHasher::default();
     loop {
         let token = lexer.next_token();

@@ -12,6 +12,7 @@ impl Parser<'_> {
             (Kind::Identifier, "nil") => Literal::Nil,
             (Kind::Identifier, "true") => Literal::Boolean(true),
             (Kind::Identifier, "false") => Literal::Boolean(false),
+            _ if self.is_smalltalk() => return self.smalltalk_literal(),
             (Kind::Integer | Kind::Double, digits) => self.number(digits)?,
             (Kind::Operator, "-") if matches!(self.peek(1).kind, Kind::Integer | Kind::Double) => {
                 self.advance();
@@ -24,7 +25,7 @@ impl Parser<'_> {
                     let name = self.unescape(quoted)?;
                     self.symbols.intern(&name)
                 }
-                selector => self.symbols.intern(selector.text),
+                selector => self.intern_word(selector.text),
             }),
             (Kind::ArrayStart, _) => return self.nested(Self::array).map(Some),
             _ => return Ok(None),

@@ -9,17 +9,23 @@ mod expressions;
 mod footprint;
 mod lexer;
 mod literals;
+mod notation;
 mod parser;
 mod scopes;
+mod smalltalk;
 mod source;
 mod tree;
 
 pub(crate) use definitions::{
     is_definition, is_unfinished, parse_file, parse_method, parse_statements,
 };
-pub(crate) use digits::{MAX_INTEGER_BITS, parse_big_integer};
+pub(crate) use digits::{MAX_INTEGER_BITS, parse_big_integer, parse_digits};
 pub(crate) use footprint::{source_bytes, tree_bytes};
 pub(crate) use lexer::fingerprint;
+pub(crate) use notation::{Notation, Spellings};
+pub(crate) use smalltalk::{
+    Definition, Item, Script, Shape, Step, TraitUse, parse_script, read_path, read_script,
+};
 pub use source::read_text;
 pub(crate) use source::{Folder, Source, class_file, without_class_extension};
 pub(crate) use tree::*;

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use super::lexer::{Kind, Lexer, Token};
 use super::scopes::TreeBuilder;
-use super::{MAX_NESTING, Name, Source};
-use crate::base::{Error, Symbols, deeper};
+use super::{Item, MAX_NESTING, Name, Source};
+use crate::base::{Error, Symbol, Symbols, deeper};
 
 pub(super) type Parsed<T> = Result<T, Error>;
 
@@ -19,14 +19,45 @@ pub(super) struct Parser<'a> {
     pub builder: TreeBuilder,
     pub lexer: Lexer<'a>,
     nesting: usize,
+    /// What has been read of a file of Smalltalk-80.
+    pub items: Vec<Item>,
+    pub warnings: Vec<String>,
+    pub namespaces: Vec<&'a str>,
 }
 
 impl<'a> Parser<'a> {
     pub fn new(source: &'a Rc<Source>, symbols: &'a mut Symbols) -> Self {
-        let mut lexer = Lexer::new(&source.text, 0);
+        let mut lexer = Lexer::new(&source.text, 0, &source.notation);
         let token = lexer.next_token();
-        let builder = TreeBuilder::default();
-        Self { source, symbols, token, previous_end: 0, builder, lexer, nesting: 0 }
+        Self {
+            source,
+            symbols,
+            token,
+            previous_end: 0,
+            builder: TreeBuilder::default(),
+            lexer,
+            nesting: 0,
+            items: Vec::new(),
+            warnings: Vec::new(),
+            namespaces: Vec::new(),
+        }
+    }
+
+    #[inline]
+    pub fn is_smalltalk(&self) -> bool {
+        self.source.notation.style().is_some()
+    }
+
+    /// Interns a selector, or the name of a global.
+    #[inline]
+    pub fn intern_word(&mut self, word: &str) -> Symbol {
+        self.symbols.intern(self.source.notation.respell(word))
+    }
+
+    /// Reads on from that offset in the text.
+    pub fn go_to(&mut self, offset: usize) {
+        self.lexer.offset = offset;
+        (self.token, self.previous_end) = (self.lexer.next_token(), offset as u32);
     }
 
     pub fn advance(&mut self) -> Token<'a> {
@@ -70,9 +101,7 @@ impl<'a> Parser<'a> {
 
     /// Takes the first bytes of an operator, and reads the rest again.
     pub fn advance_over(&mut self, length: usize) {
-        self.token.text = &self.token.text[..length];
-        self.lexer = Lexer::new(&self.source.text, self.token.position as usize + length);
-        self.advance();
+        self.go_to(self.token.position as usize + length);
     }
 
     pub fn name(&mut self, what: &str) -> Parsed<Name> {

@@ -6,7 +6,8 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use crate::base::Error;
+use super::Notation;
+use crate::base::{Dialect, Error};
 
 const MAX_FILE_BYTES: u64 = 256 << 20;
 /// How many characters an error shows on each side of its column.
@@ -14,7 +15,7 @@ const SHOWN_CONTEXT: usize = 80;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Folder {
-    /// SOM's classes.
+    /// SOM's classes, or Smalltalk-80's.
     Kernel,
     /// Our methods on top of those.
     Additions,
@@ -29,6 +30,7 @@ pub(crate) struct Source {
     pub text: String,
     /// The folder of the library inside the binary, if the text is from there.
     pub folder: Option<Folder>,
+    pub notation: Notation,
 }
 
 /// How systems and editors spell the extension of a class's file.
@@ -50,16 +52,39 @@ pub fn read_text(path: &Path) -> io::Result<String> {
     })
 }
 
+fn clean(text: &str) -> String {
+    let text = text.trim_start_matches('\u{feff}');
+    if text.contains('\r') { text.replace("\r\n", "\n") } else { text.to_owned() }
+}
+
 impl Source {
     pub fn new(name: impl Into<String>, text: &str) -> Rc<Self> {
-        let text = text.trim_start_matches('\u{feff}');
-        let text = if text.contains('\r') { text.replace("\r\n", "\n") } else { text.to_owned() };
-        Rc::new(Self { name: name.into(), text, folder: None })
+        Rc::new(Self {
+            name: name.into(),
+            text: clean(text),
+            folder: None,
+            notation: Notation::Som,
+        })
     }
 
-    pub fn embedded(folder: Folder, path: &Path, text: &str) -> Rc<Self> {
+    /// There a carriage return alone ends a line too.
+    pub fn smalltalk(name: impl Into<String>, text: &str, notation: Notation) -> Rc<Self> {
+        let text = clean(text).replace('\r', "\n");
+        Rc::new(Self { name: name.into(), text, folder: None, notation })
+    }
+
+    /// Text that a program or its host has made.
+    pub fn generated(name: impl Into<String>, text: &str, dialect: Dialect) -> Rc<Self> {
+        let (name, notation) = (name.into(), Notation::of_methods(dialect));
+        match dialect {
+            Dialect::Som => Self::new(name, text),
+            Dialect::St80 => Self::smalltalk(name, text, notation),
+        }
+    }
+
+    pub fn embedded(folder: Folder, path: &Path, text: &str, notation: Notation) -> Rc<Self> {
         let name = format!("library/{}", path.display());
-        Rc::new(Self { name, text: text.to_owned(), folder: Some(folder) })
+        Rc::new(Self { name, text: text.to_owned(), folder: Some(folder), notation })
     }
 
     pub fn read(path: &Path) -> Result<Rc<Self>, Error> {

@@ -55,6 +55,10 @@ impl MethodSyntax {
         Some(first + memchr::memchr_iter(b'\n', before).count())
     }
 
+    pub fn text(&self) -> &str {
+        &self.source.text[self.range.start as usize..self.range.end as usize]
+    }
+
     pub fn arity(&self) -> usize {
         self.tree[ScopeId::METHOD].parameters.len()
     }
@@ -65,8 +69,17 @@ pub(crate) struct Tree {
     pub expressions: Vec<Expression>,
     pub scopes: Vec<Scope>,
     pub variables: Vec<Variable>,
-    /// The assigned names that are not local. Each must be a field of the method's class.
+    /// The assigned names that are not local. In SOM each must be a field of the method's class.
     pub assigned_fields: Vec<Name>,
+    pub pragmas: Vec<Pragma>,
+}
+
+/// Such as `<category: 'printing'>`.
+#[derive(Debug)]
+pub(crate) struct Pragma {
+    pub selector: Symbol,
+    pub arguments: Vec<Literal>,
+    pub position: u32,
 }
 
 macro_rules! node_id {
@@ -141,6 +154,9 @@ pub(crate) enum Literal {
     String(Box<str>),
     Symbol(Symbol),
     Array(Box<[Literal]>),
+    Bytes(Box<[u8]>),
+    /// A number of a class of the library, with the values of its first fields.
+    Instance(&'static str, Box<[Literal; 2]>),
 }
 
 /// The body of a method or of a block.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Vm;
-use crate::base::Error;
+use crate::base::{Dialect, Error};
 use crate::classes::Method;
 use crate::object::ClassId;
 use crate::syntax::{Source, is_definition, is_unfinished, parse_statements};
@@ -11,19 +11,24 @@ use crate::syntax::{Source, is_definition, is_unfinished, parse_statements};
 impl Vm {
     /// Whether more lines must follow before the text can mean anything.
     pub fn is_unfinished(input: &str) -> bool {
-        is_unfinished(input)
+        is_unfinished(input, Dialect::Som)
+    }
+
+    /// The same, in this VM's dialect.
+    pub fn needs_more(&self, input: &str) -> bool {
+        is_unfinished(input, self.dialect())
     }
 
     /// Takes statements, whose variables last, or a class or extensions, which may replace what is
     /// there. Answers the `printString` of the value.
     pub fn interact(&mut self, input: &str) -> Result<String, Error> {
         self.clear_subject();
-        if is_definition(input) {
-            let upgrade = self.library_name("Upgrade");
-            self.run_hidden(&format!(
-                "(system global: {upgrade}) replace: {}",
-                super::quoted(input)
-            ))?;
+        if self.dialect() == Dialect::St80 {
+            let script = self.interpreter.runtime.classes.read_script("input", input, true)?;
+            self.file_in(script)?;
+        } else if is_definition(input) {
+            let upgrade = self.library_class("Upgrade");
+            self.run_hidden(&format!("{upgrade} replace: {}", self.quoted(input)))?;
         } else {
             self.interpreter.runtime.classes.check_room_to_parse(input.len())?;
             let syntax = parse_statements(
@@ -44,23 +49,13 @@ impl Vm {
 
     /// The names of globals, classes and selectors that start with `prefix`, in order.
     pub fn completions(&self, prefix: &str) -> Vec<String> {
-        let globals = self
-            .interpreter
-            .runtime
-            .globals
-            .iter()
-            .filter(|global| global.1.get().is_some())
-            .map(|global| *global.0);
         let selectors = self
             .interpreter
             .runtime
             .classes
             .ids()
             .flat_map(|class| self.interpreter.runtime.classes[class].methods.keys().copied());
-        let symbols = globals
-            .chain(self.interpreter.runtime.classes.names())
-            .chain(self.interpreter.runtime.classes.library.public_names())
-            .chain(selectors);
+        let symbols = self.interpreter.runtime.global_names().chain(selectors);
         let names = symbols
             .map(|symbol| self.interpreter.runtime.classes.symbols.text(symbol))
             .filter(|name| name.starts_with(prefix) && !name.contains('.'));

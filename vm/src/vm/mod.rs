@@ -2,13 +2,14 @@
 
 mod listener;
 mod measuring;
+mod smalltalk;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use crate::base::{Error, Options, Tier};
+use crate::base::{Dialect, Error, Options, Tier};
 use crate::classes::LookupRoutine;
 use crate::heap::{Collector, Root};
 use crate::interpreter::Interpreter;
@@ -18,7 +19,7 @@ use crate::native::NativeTier;
 use crate::object::{ClassId, MethodId, Value};
 use crate::primitives;
 use crate::runtime::{Data, HostClass, Runtime};
-use crate::syntax::{Source, class_file, parse_statements, without_class_extension};
+use crate::syntax::{Item, Source, class_file, parse_statements, without_class_extension};
 
 /// A Smalltalk virtual machine. It belongs to the thread that made it.
 ///
@@ -68,9 +69,10 @@ impl Vm {
     }
 
     /// Runs statements, which may start with `| locals |`, and answers the `asString` of the last.
+    /// Smalltalk-80 takes definitions among them too, and answers the `displayString`.
     pub fn evaluate(&mut self, statements: &str) -> Result<String, Error> {
         self.run_statements(statements)?;
-        self.subject_as("asString")
+        self.subject_as(if self.dialect() == Dialect::Som { "asString" } else { "displayString" })
     }
 
     /// As [`evaluate`](Self::evaluate), but answers a copy of the value itself.
@@ -86,9 +88,15 @@ impl Vm {
     /// Runs a program as SOM does: sends `run:` or `run` to a new instance of the class.
     pub fn run_class(&mut self, name: &str, arguments: &[String]) -> Result<(), Error> {
         self.class_named(name)?;
-        let words: Vec<_> =
-            std::iter::once(name).chain(arguments.iter().map(String::as_str)).map(quoted).collect();
-        self.run_hidden(&format!("system initialize: #({})", words.join(" ")))
+        let words = std::iter::once(name).chain(arguments.iter().map(String::as_str));
+        let words = words.map(|word| self.quoted(word)).collect::<Vec<_>>().join(" ");
+        self.set_arguments(arguments);
+        self.run_hidden(&match self.dialect() {
+            Dialect::Som => format!("system initialize: #({words})"),
+            Dialect::St80 => {
+                format!("Smalltalk runClass: #{} arguments: #({words})", self.quoted(name))
+            }
+        })
     }
 
     /// Defines a class whose instances each own a `T`. A `T` is dropped some time after its object
@@ -131,12 +139,15 @@ impl Vm {
             return Ok(method);
         }
         self.interpreter.runtime.classes.check_room_to_parse(text.len())?;
-        let syntax = parse_statements(
-            &Source::new("statements", text),
-            &mut self.interpreter.runtime.classes.symbols,
-            false,
-        )?;
-        let method = self.interpreter.runtime.classes.new_method(ClassId::OBJECT, &syntax)?;
+        let source = Source::generated("statements", text, self.dialect());
+        let syntax =
+            parse_statements(&source, &mut self.interpreter.runtime.classes.symbols, false)?;
+        let holder = if is_hidden || self.dialect() == Dialect::Som {
+            ClassId::OBJECT
+        } else {
+            ClassId::NIL
+        };
+        let method = self.interpreter.runtime.classes.new_method(holder, &syntax)?;
         self.interpreter.runtime.classes[method].is_hidden = is_hidden;
         self.interpreter.runtime.classes.charge_source_to(method, &syntax.source);
         self.statements.insert(key, method);
@@ -155,6 +166,17 @@ impl Vm {
 
     fn run_statements(&mut self, text: &str) -> Result<(), Error> {
         self.clear_subject();
+        // Plain statements are compiled once, however often they are run.
+        if self.dialect() == Dialect::St80
+            && !self.statements.contains_key(&(text.to_owned(), false))
+        {
+            let script = self.interpreter.runtime.classes.read_script("statements", text, false)?;
+            let is_plain = matches!(script.items[..], [Item { class: None, .. }])
+                && script.warnings.is_empty();
+            if !is_plain || self.compile_statements(text, false).is_err() {
+                return self.file_in(script);
+            }
+        }
         self.run_to_end(|vm| vm.compile_statements(text, false))
     }
 
@@ -171,15 +193,25 @@ impl Vm {
             .ok_or_else(|| plain_error(&format!("{selector} did not answer a String")))
     }
 
-    /// Source for the private name of a class of the library.
-    fn library_name(&mut self, class: &str) -> String {
-        let name = self
-            .interpreter
-            .runtime
-            .classes
-            .library
-            .private_name(self.interpreter.runtime.classes.symbols.intern(class));
-        format!("#'{}'", self.interpreter.runtime.classes.symbols.text(name))
+    /// Source for a class of the library, whatever the program has given its name to.
+    fn library_class(&mut self, class: &str) -> String {
+        let classes = &mut self.interpreter.runtime.classes;
+        let name = classes.library.private_name(classes.symbols.intern(class));
+        format!(
+            "({} global: #'{}')",
+            classes.symbols.text(classes.system),
+            classes.symbols.text(name)
+        )
+    }
+
+    /// Source for a string.
+    fn quoted(&self, text: &str) -> String {
+        match self.dialect() {
+            Dialect::Som => {
+                format!("'{}'", text.replace('\\', r"\\").replace('\'', r"\'").replace('\r', r"\r"))
+            }
+            Dialect::St80 => format!("'{}'", text.replace('\'', "''")),
+        }
     }
 
     /// The method is made last, since recovering may free one that nothing holds.
@@ -192,8 +224,8 @@ impl Vm {
             // The frames of the last run were dropped without unwinding.
             for class in ["Handler", "Processor"] {
                 if self.interpreter.runtime.classes.loaded_library_class(class).is_some() {
-                    let name = self.library_name(class);
-                    self.run_hidden(&format!("(system global: {name}) recover. self"))?;
+                    let class = self.library_class(class);
+                    self.run_hidden(&format!("{class} recover. self"))?;
                 }
             }
         }
@@ -202,14 +234,10 @@ impl Vm {
         let result = self.interpreter.run(method, &self.subject);
         self.is_running = false;
         self.needs_recovery = result.is_err();
+        self.interpreter.runtime.flush_files()?;
         self.interpreter.runtime.output.flush()?;
         result
     }
-}
-
-/// A string literal for the text.
-fn quoted(text: &str) -> String {
-    format!("'{}'", text.replace('\\', r"\\").replace('\'', r"\'").replace('\r', r"\r"))
 }
 
 fn plain_error(message: &str) -> Error {

@@ -16,10 +16,12 @@ fn verdict(spoil: impl Fn(&mut Op) -> Option<()>) -> Result<(), String> {
 /// Answers the code if it passes.
 fn verify_spoiled(spoil: impl FnOnce(&mut Bytecode)) -> Result<Bytecode, String> {
     let mut symbols = Symbols::new();
-    let (special, fields) = (SpecialSelectors::new(&mut symbols), [symbols.intern("field")]);
+    let (special, fields) =
+        (SpecialSelectors::new(&mut symbols, Default::default()), [symbols.intern("field")]);
     let syntax = parse_method(&Source::new("test", METHOD), &mut symbols).unwrap();
     let (arity, optimizations) = (&|selector| symbols.arity(selector), Optimizations::default());
     let environment = Environment {
+        assignment: &crate::compiler::Assignment::ByReceiver,
         fields: &fields,
         first_field: 0,
         global: &|name| name,

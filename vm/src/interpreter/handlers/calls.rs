@@ -69,9 +69,9 @@ pub(super) fn answer<M: Mode>(ip: Ip, frame: Frame, vm: &mut Interpreter, value:
     next(ip.skip(SEND), frame, vm)
 }
 
-/// Stores into an object, and answers the receiver.
+/// Stores into an object, and answers the receiver or the value.
 #[inline(always)]
-pub(super) fn store_and_answer<M: Mode>(
+pub(super) fn store_and_answer<M: Mode, const ANSWERS_VALUE: bool>(
     ip: Ip,
     frame: Frame,
     vm: &mut Interpreter,
@@ -82,7 +82,7 @@ pub(super) fn store_and_answer<M: Mode>(
     // SAFETY: it has a slot, so it is an object.
     let holder = unsafe { Object::assume(receiver) };
     let is_stored = vm.runtime.heap.try_store(M::SHAPE, Field { holder, slot }, value);
-    M::set(vm, frame, ip.operand(0), receiver);
+    M::set(vm, frame, ip.operand(0), if ANSWERS_VALUE { value } else { receiver });
     if !is_stored {
         return finish_store::<M>(ip.skip(SEND), frame, vm, holder, slot, value);
     }
@@ -196,6 +196,6 @@ impl Call for SetField {
     ) -> Step {
         // SAFETY: the slot is a field of the method's class.
         let slot = unsafe { slot_of(receiver, slot) };
-        store_and_answer::<M>(ip, frame, vm, receiver, slot, frame.get(ip.operand(2)))
+        store_and_answer::<M, false>(ip, frame, vm, receiver, slot, frame.get(ip.operand(2)))
     }
 }

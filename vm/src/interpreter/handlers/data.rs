@@ -204,7 +204,9 @@ fn make_literal(ip: Ip, frame: Frame, vm: &mut Interpreter) -> Step {
     let unit = vm.code[code].unit.clone();
     let Op::Literal { literal, .. } = vm.code[code].bytecode.ops[op] else { unreachable!() };
     let at = Safepoint { ip, frame, window: 0 };
-    match vm.with_memory(at, |vm| vm.runtime.new_literal(unit.literal(literal))) {
+    match vm
+        .with_memory(at, |vm| vm.redefining(|runtime| runtime.new_literal(unit.literal(literal))))
+    {
         Ok(value) => {
             vm.write(ip.root(), value);
             Step(ip, frame)

@@ -4,14 +4,14 @@ use std::hint::cold_path;
 
 use super::control::jump_if;
 use super::sends::{count_send, send_with_constant};
-use crate::base::Optimizations;
+use crate::base::{Dialect, Optimizations};
 use crate::compiler::{Domain, Form, Operator};
 use crate::interpreter::Interpreter;
 use crate::interpreter::invocation::Invocation;
 use crate::interpreter::mode::Mode;
 use crate::interpreter::raw::*;
 use crate::object::{ClassId, Value};
-use crate::primitives::{Function, floored_modulo, numeric_function};
+use crate::primitives::{Function, floored_modulo, floored_quotient, numeric_function};
 
 /// Where the argument is, and what is known of it.
 const REGISTER: u8 = 0;
@@ -47,6 +47,17 @@ fn to_float(value: Value) -> Option<f64> {
     value.as_float().or_else(|| {
         cold_path();
         value.as_integer().map(|integer| integer as f64)
+    })
+}
+
+/// Smalltalk-80 does not round an integer to compare it.
+#[inline(always)]
+fn to_comparable(value: Value, vm: &Interpreter) -> Option<f64> {
+    value.as_float().or_else(|| {
+        cold_path();
+        let integer = value.as_integer()?;
+        let is_exact = integer.unsigned_abs() <= 1 << f64::MANTISSA_DIGITS;
+        (is_exact || vm.runtime.classes.dialect == Dialect::Som).then_some(integer as f64)
     })
 }
 
@@ -96,6 +107,17 @@ arithmetic!(
     a / Some(b).filter(|&b| b != 0.0)?
 );
 arithmetic!(Divide, |a, b| Value::integer((a >> 1).checked_div(b >> 1)?));
+arithmetic!(
+    ExactDivide,
+    |a, b| Divide::integers(a, b).filter(|_| (a >> 1) % (b >> 1) == 0),
+    a / Some(b).filter(|&b| b != 0.0)?
+);
+arithmetic!(FloorDivide, |a, b| Value::integer(floored_quotient(a >> 1, b >> 1)?));
+arithmetic!(BitOr, |a, b| Some(from_tagged(a | b)));
+arithmetic!(Shift, |a, b| match b {
+    0.. => ShiftLeft::integers(a, b),
+    _ => ShiftRight::integers(a, 2_i64.checked_sub(b)?),
+});
 arithmetic!(Modulo, |a, b| Value::integer(floored_modulo(a >> 1, b >> 1)?));
 arithmetic!(Remainder, |a, b| Value::integer((a >> 1).checked_rem(b >> 1)?));
 arithmetic!(BitAnd, |a, b| Some(from_tagged(a & b)));
@@ -129,16 +151,19 @@ fn compute<M: Mode, A: Arithmetic, const SOURCE: u8>(
 }
 
 trait Predicate {
-    fn test(left: Value, right: Value) -> Option<bool>;
+    fn test(left: Value, right: Value, vm: &Interpreter) -> Option<bool>;
 }
 
 macro_rules! predicate {
     ($name:ident, |$left:pat_param, $right:pat_param| $test:expr) => {
+        predicate!($name, |$left, $right, _| $test);
+    };
+    ($name:ident, |$left:pat_param, $right:pat_param, $vm:pat_param| $test:expr) => {
         struct $name;
 
         impl Predicate for $name {
             #[inline(always)]
-            fn test($left: Value, $right: Value) -> Option<bool> {
+            fn test($left: Value, $right: Value, $vm: &Interpreter) -> Option<bool> {
                 $test
             }
         }
@@ -148,11 +173,11 @@ macro_rules! predicate {
 /// NaN is left to the method: SOM's library defines `>=` as the opposite of `<`.
 macro_rules! comparison {
     ($name:ident, $operator:tt) => {
-        predicate!($name, |left, right| match tagged(left, right) {
+        predicate!($name, |left, right, vm| match tagged(left, right) {
             Some((left, right)) => Some(left $operator right),
             None => {
                 cold_path();
-                let (left, right) = (to_float(left)?, to_float(right)?);
+                let (left, right) = (to_comparable(left, vm)?, to_comparable(right, vm)?);
                 (!left.is_nan() && !right.is_nan()).then_some(left $operator right)
             }
         });
@@ -175,7 +200,7 @@ predicate!(Identical, |left, right| {
     (right.is_special() || is_no_number(left) || tagged(left, right).is_some())
         .then_some(left == right)
 });
-predicate!(Distinct, |left, right| Identical::test(left, right).map(|same| !same));
+predicate!(Distinct, |left, right, vm| Identical::test(left, right, vm).map(|same| !same));
 predicate!(IsNil, |value, _| Some(value == Value::NIL));
 predicate!(NotNil, |value, _| Some(value != Value::NIL));
 predicate!(Not, |value, _| value.as_boolean().map(|truth| !truth));
@@ -188,7 +213,7 @@ fn decide<M: Mode, P: Predicate, const SOURCE: u8>(
     vm: &mut Interpreter,
     _: Payload,
 ) -> Step {
-    let Some(truth) = P::test(frame.get(ip.operand(1)), argument::<SOURCE>(ip, frame)) else {
+    let Some(truth) = P::test(frame.get(ip.operand(1)), argument::<SOURCE>(ip, frame), vm) else {
         return send::<M, SOURCE>(ip, frame, vm);
     };
     M::set_immediate(vm, frame, ip.operand(0), Value::boolean(truth));
@@ -202,7 +227,7 @@ fn decide_and_branch<M: Mode, P: Predicate, const SOURCE: u8, const JUMP_IF: boo
     vm: &mut Interpreter,
     _: Payload,
 ) -> Step {
-    match P::test(frame.get(ip.operand(1)), argument::<SOURCE>(ip, frame)) {
+    match P::test(frame.get(ip.operand(1)), argument::<SOURCE>(ip, frame), vm) {
         Some(truth) => jump_if(truth == JUMP_IF, ip.skip(SEND), SHORT, frame, vm),
         None => send::<M, SOURCE>(ip, frame, vm),
     }
@@ -220,7 +245,8 @@ pub(crate) fn boxed_function(
             || operator.domain() == Domain::Numbers
                 && vm.runtime.double(value).is_some_and(|number| !number.is_nan())
     };
-    numeric_function(operator).filter(|_| operands.into_iter().all(is_plain_number))
+    numeric_function(operator, vm.runtime.classes.dialect)
+        .filter(|_| operands.into_iter().all(is_plain_number))
 }
 
 /// The fast path for numbers that are boxed because immediates are switched off.
@@ -291,6 +317,10 @@ pub(in crate::interpreter) fn handler<M: Mode>(
         Operator::FloatDivide if constant.is_some() => send_with_constant::<M>,
         Operator::FloatDivide => boxed,
         Operator::Divide => arithmetic_handler::<M, Divide>(constant),
+        Operator::ExactDivide => arithmetic_handler::<M, ExactDivide>(constant),
+        Operator::FloorDivide => arithmetic_handler::<M, FloorDivide>(constant),
+        Operator::BitOr => arithmetic_handler::<M, BitOr>(constant),
+        Operator::Shift => arithmetic_handler::<M, Shift>(constant),
         Operator::Modulo => arithmetic_handler::<M, Modulo>(constant),
         Operator::Remainder => arithmetic_handler::<M, Remainder>(constant),
         Operator::BitAnd => arithmetic_handler::<M, BitAnd>(constant),

@@ -4,12 +4,14 @@
 
 use super::calls::{Call, answer, fill_window, store_and_answer};
 use crate::base::Optimizations;
-use crate::heap::{Outcome, Trap};
+use crate::heap::{Heap, Outcome, Trap};
 use crate::interpreter::invocation::Invocation;
 use crate::interpreter::mode::Mode;
 use crate::interpreter::raw::*;
 use crate::interpreter::{Callee, Interpreter};
-use crate::object::{CHARACTERS_SLOT, ClassId, Elements, LENGTH_SLOT, Object, Slot, Value};
+use crate::object::{
+    CHARACTERS_SLOT, ClassId, Elements, Format, Header, LENGTH_SLOT, Object, Slot, Value,
+};
 use crate::primitives::{Effects, Function, Inline, Primitive};
 use crate::runtime::Text;
 
@@ -28,6 +30,9 @@ pub(in crate::interpreter) fn callee<M: Mode>(
         _ if redefines => return None,
         (Some(Inline::At), _) => Callee::of::<M::Loads, At>(function),
         (Some(Inline::AtPut), _) => Callee::of::<M, AtPut>(function),
+        (Some(Inline::Element), _) => Callee::of::<M::Loads, Element>(function),
+        (Some(Inline::ElementPut), _) => Callee::of::<M, ElementPut>(function),
+        (Some(Inline::Size), _) if has_integers => Callee::of::<M::Registers, Size>(function),
         (Some(Inline::Length), _) if has_integers => Callee::of::<M::Registers, Length>(function),
         (Some(Inline::StringLength), _) if has_integers => {
             Callee::of::<M::Registers, StringLength>(function)
@@ -133,10 +138,10 @@ fn in_full<M: Mode, const ARGUMENTS: usize>(
 
 /// # Safety
 ///
-/// `array` must be a kind of Array.
+/// `array` must be an indexed object, as every kind of Array is.
 #[inline(always)]
 unsafe fn element(array: Value, index: Value) -> Option<Slot> {
-    // SAFETY: every kind of Array is an indexed object.
+    // SAFETY: the caller has promised it.
     let elements = unsafe { Elements::of_indexed(Object::assume(array)) };
     elements.get((index.as_integer()? as usize).wrapping_sub(1))
 }
@@ -183,7 +188,7 @@ impl Call for AtPut {
             std::hint::cold_path();
             return in_full::<M, 2>(ip, frame, vm, function);
         };
-        store_and_answer::<M>(ip, frame, vm, array, slot, frame.get(ip.operand(3)))
+        store_and_answer::<M, false>(ip, frame, vm, array, slot, frame.get(ip.operand(3)))
     }
 }
 
@@ -203,6 +208,99 @@ impl Call for Length {
     ) -> Step {
         // SAFETY: only a method of Array has this form.
         answer::<M>(ip, frame, vm, unsafe { slot_of(array, LENGTH_SLOT) }.get())
+    }
+}
+
+/// The slot at an index, if the receiver is an indexed object that has it.
+#[inline(always)]
+fn any_element(receiver: Value, index: Value) -> Option<Slot> {
+    receiver.as_object().filter(|object| object.header().format() == Format::Indexed)?;
+    // SAFETY: checked just above.
+    unsafe { element(receiver, index) }
+}
+
+/// The byte at an index, if the receiver is a String that has it.
+#[inline(always)]
+fn narrow_character(heap: &mut Heap, receiver: Value, index: Value) -> Option<&mut u8> {
+    let string = heap_string(receiver)?;
+    // SAFETY: every string on the heap is an object with that slot.
+    let (string, characters) =
+        unsafe { (Object::assume(string), slot_of(string, CHARACTERS_SLOT)) };
+    let index = (index.as_integer()? as usize).wrapping_sub(1);
+    string.units_mut(heap).get_mut(index).filter(|_| characters.get().is_integer())
+}
+
+struct Element;
+
+impl Call for Element {
+    type Payload = Function;
+
+    #[inline(always)]
+    unsafe fn call<M: Mode>(
+        ip: Ip,
+        frame: Frame,
+        vm: &mut Interpreter,
+        receiver: Value,
+        function: Function,
+    ) -> Step {
+        let index = frame.get(ip.operand(2));
+        if let Some(slot) = any_element(receiver, index) {
+            return super::data::load::<M>(ip, SEND, frame, vm, slot);
+        }
+        match narrow_character(&mut vm.runtime.heap, receiver, index) {
+            Some(&mut code) => answer::<M>(ip, frame, vm, Value::code_point(code.into())),
+            None => in_full::<M, 1>(ip, frame, vm, function),
+        }
+    }
+}
+
+struct ElementPut;
+
+impl Call for ElementPut {
+    type Payload = Function;
+
+    #[inline(always)]
+    unsafe fn call<M: Mode>(
+        ip: Ip,
+        frame: Frame,
+        vm: &mut Interpreter,
+        receiver: Value,
+        function: Function,
+    ) -> Step {
+        let (index, value) = (frame.get(ip.operand(2)), frame.get(ip.operand(3)));
+        if let Some(slot) = any_element(receiver, index) {
+            return store_and_answer::<M, true>(ip, frame, vm, receiver, slot, value);
+        }
+        let code = value.as_code_point().and_then(|code| u8::try_from(code).ok());
+        let Some((code, byte)) = code.zip(narrow_character(&mut vm.runtime.heap, receiver, index))
+        else {
+            return in_full::<M, 2>(ip, frame, vm, function);
+        };
+        *byte = code;
+        answer::<M>(ip, frame, vm, value)
+    }
+}
+
+struct Size;
+
+impl Call for Size {
+    type Payload = Function;
+
+    #[inline(always)]
+    unsafe fn call<M: Mode>(
+        ip: Ip,
+        frame: Frame,
+        vm: &mut Interpreter,
+        receiver: Value,
+        function: Function,
+    ) -> Step {
+        let is_indexed =
+            |header: Header| header.format() == Format::Indexed || header.is_traced_bytes();
+        if !receiver.as_object().is_some_and(|object| is_indexed(object.header())) {
+            return in_full::<M, 0>(ip, frame, vm, function);
+        }
+        // SAFETY: such an object keeps its length in that slot.
+        answer::<M>(ip, frame, vm, unsafe { slot_of(receiver, LENGTH_SLOT) }.get())
     }
 }
 

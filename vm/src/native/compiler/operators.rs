@@ -9,6 +9,7 @@ use super::exits::Otherwise;
 use super::sends::Message;
 use super::state::Node;
 use super::{Compiler, Ended, Path};
+use crate::base::Dialect;
 use crate::compiler::{Domain, Operator};
 use crate::interpreter::tiering::feedback::{Operands, ValueType};
 use crate::native::speculation::Speculation;
@@ -100,9 +101,27 @@ impl Compiler<'_> {
                     self.number(operands[0], seen.mixed_integer[0], seen.float[0], failures.ty)?;
                 let right =
                     self.number(operands[1], seen.mixed_integer[1], seen.float[1], failures.ty)?;
+                if comparison(operator).is_some()
+                    && self.vm.runtime.classes.dialect == Dialect::St80
+                {
+                    let rounded = [left, right].into_iter().zip(seen.mixed_integer).find(|it| it.1);
+                    rounded.into_iter().for_each(|it| {
+                        self.forbid_rounded_tie([left, right], it.0, failures.value)
+                    });
+                }
                 self.floats(operator, left, right, failures.value)
             }
         }
+    }
+
+    /// Rounding an integer keeps its order among doubles, unless it is large and then equals the other.
+    fn forbid_rounded_tie(&mut self, [left, right]: [Ssa; 2], rounded: Ssa, failed: Otherwise) {
+        let limit = self.asm.ins().f64const((1_u64 << f64::MANTISSA_DIGITS) as f64);
+        let magnitude = self.asm.ins().fabs(rounded);
+        let is_large = self.asm.ins().fcmp(FloatCC::GreaterThanOrEqual, magnitude, limit);
+        let is_tie = self.asm.ins().fcmp(FloatCC::Equal, left, right);
+        let is_unsure = self.asm.ins().band(is_large, is_tie);
+        self.forbid(is_unsure, failed);
     }
 
     fn answer_unless(&mut self, is_inverted: bool, boolean: Node) -> Path {
@@ -233,11 +252,15 @@ impl Compiler<'_> {
                 let (a, b) = (self.integer_as_float(a), self.integer_as_float(b));
                 return self.floats(operator, a, b, failed);
             }
-            Operator::Divide | Operator::Modulo | Operator::Remainder => {
-                self.divide(operator, a, b, failed)
-            }
+            Operator::Divide
+            | Operator::ExactDivide
+            | Operator::FloorDivide
+            | Operator::Modulo
+            | Operator::Remainder => self.divide(operator, a, b, failed),
             Operator::BitAnd => self.asm.ins().band(a, b),
             Operator::BitXor => self.asm.ins().bxor(a, twice_b),
+            Operator::BitOr => self.asm.ins().bor(a, b),
+            Operator::Shift => self.shift_either_way(a, b, failed),
             _ => self.shift(operator == Operator::ShiftLeft, a, b, failed),
         };
         let result = self.define_integer(tagged);
@@ -250,6 +273,21 @@ impl Compiler<'_> {
         let result = match operator {
             Operator::Divide => self.asm.ins().sdiv(a, b),
             Operator::Remainder => self.asm.ins().srem(a, b),
+            Operator::ExactDivide | Operator::FloorDivide => {
+                let quotient = self.asm.ins().sdiv(a, b);
+                let product = self.asm.ins().imul(quotient, b);
+                let remainder = self.asm.ins().isub(a, product);
+                if operator == Operator::ExactDivide {
+                    self.forbid(remainder, failed);
+                    quotient
+                } else {
+                    // Minus one if the signs of the remainder and the divisor differ, and else zero.
+                    let signs = self.asm.ins().bxor(remainder, b);
+                    let differ = self.asm.ins().sshr_imm_s(signs, 63);
+                    let correction = self.asm.ins().select(remainder, differ, remainder);
+                    self.asm.ins().iadd(quotient, correction)
+                }
+            }
             _ => {
                 let ((done, floored), remainder) = (self.asm.new_join(), self.asm.ins().srem(a, b));
                 let signs = self.asm.ins().bxor(remainder, b);
@@ -262,7 +300,7 @@ impl Compiler<'_> {
             }
         };
         let doubled = match operator {
-            Operator::Divide => {
+            Operator::Divide | Operator::ExactDivide | Operator::FloorDivide => {
                 let doubled = self.asm.ins().sadd_overflow(result, result);
                 self.unless_overflow(doubled, failed)
             }
@@ -283,6 +321,19 @@ impl Compiler<'_> {
             (self.asm.ins().sshr(a, distance), self.asm.compare(IntCC::SignedGreaterThan, a, 0))
         };
         self.require(is_exact, failed);
+        self.asm.ins().bor_imm_s(shifted, 1)
+    }
+
+    /// It shifts left and then right, and one of the two distances is zero.
+    fn shift_either_way(&mut self, a: Ssa, b: Ssa, failed: Otherwise) -> Ssa {
+        let (none, two) = (self.asm.word(Value::count(0).bits()), self.asm.word(2));
+        let (negated, leftward) = (self.asm.ins().isub(two, b), self.asm.ins().smax(b, none));
+        let rightward = self.asm.ins().smax(negated, none);
+        let span = self.asm.plus(b, 2 * 63 - 1);
+        let is_short = self.asm.compare(IntCC::UnsignedLessThanOrEqual, span, 4 * 63);
+        self.require(is_short, failed);
+        let (shifted, distance) = (self.shift(true, a, leftward, failed), self.untag(rightward));
+        let shifted = self.asm.ins().sshr(shifted, distance);
         self.asm.ins().bor_imm_s(shifted, 1)
     }
 

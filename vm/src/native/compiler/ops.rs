@@ -39,7 +39,9 @@ impl Compiler<'_> {
             }
             Op::Move { to, from } => (to, self.state.get(from)),
             Op::Constant { to, value } => (to, Node::Constant(value)),
-            Op::Literal { to, literal } if self.code().unit.is_literal_array(literal) => {
+            Op::Literal { to, literal }
+                if self.code().unit.copies_literal(literal, self.vm.runtime.classes.dialect) =>
+            {
                 (to, self.literal_array(self.ip().root()))
             }
             Op::Literal { to, .. } => (to, self.literal(self.ip().root())),

@@ -13,7 +13,7 @@ use crate::interpreter::tiering::MAX_NEW_SLOTS;
 use crate::interpreter::tiering::feedback::ValueType;
 use crate::native::helpers::MAX_PRIMITIVE_OPERANDS;
 use crate::object::{
-    CHARACTERS_SLOT, ClassId, Format, Header, LENGTH_SLOT, Value, WORD, slot_offset,
+    CHARACTERS_SLOT, ClassId, Family, Format, Header, LENGTH_SLOT, Tag, Value, WORD, slot_offset,
 };
 use crate::primitives::{Function, Inline, Optimized, Primitive};
 
@@ -33,8 +33,22 @@ impl Compiler<'_> {
         let ty = self.type_of(operands[0]).expect("a guard has told");
         match (primitive.inline, ty) {
             (Some(Inline::At | Inline::AtPut), ValueType::Object(header)) => {
-                self.usually(|c, failed| c.element_access(header, operands, failed))?;
+                self.usually(|c, failed| c.element_access(header, operands, operands[0], failed))?;
                 return self.invoke_primitive(function, &message);
+            }
+            (Some(Inline::Element | Inline::ElementPut), ValueType::Object(header)) => {
+                let stored = operands[operands.len() - 1];
+                match self.vm.runtime.classes[header.class()].family {
+                    Family::Array => {
+                        self.usually(|c, failed| {
+                            c.element_access(header, operands, stored, failed)
+                        })?;
+                        return self.invoke_primitive(function, &message);
+                    }
+                    family @ (Family::Text | Family::Bytes) => self
+                        .attempt(true, |c, other| c.byte_access(header, family, operands, other))?,
+                    _ => {}
+                }
             }
             (Some(Inline::New), _) => self.new_instance(ty.class())?,
             (Some(Inline::Optimized(form)), _) if self.optimizes => {
@@ -73,8 +87,14 @@ impl Compiler<'_> {
         self.answer(answer)
     }
 
-    /// `at:` or `at:put:`.
-    fn element_access(&mut self, header: Header, operands: &[Node], failed: Otherwise) -> Path {
+    /// `at:` or `at:put:`, which answers `stored_answer`.
+    fn element_access(
+        &mut self,
+        header: Header,
+        operands: &[Node],
+        stored_answer: Node,
+        failed: Otherwise,
+    ) -> Path {
         let (array, index, stored) = (operands[0], operands[1], operands.get(2).copied());
         if let (Node::Virtual(origin), Node::Constant(index)) = (array, index) {
             let position = index.as_integer().and_then(|index| usize::try_from(index - 1).ok());
@@ -86,7 +106,7 @@ impl Compiler<'_> {
                 return self.give_up(failed);
             };
             self.state.put(place, stored.unwrap_or(element));
-            return self.answer(if stored.is_some() { array } else { element });
+            return self.answer(if stored.is_some() { stored_answer } else { element });
         }
         let (index, length) = (self.integer(index, failed)?, self.length_of(array));
         let (length, base) = (self.word(length), self.word(array));
@@ -98,7 +118,7 @@ impl Compiler<'_> {
         let answer = match stored {
             Some(value) => {
                 self.store(base, (address, offset), value, None);
-                array
+                stored_answer
             }
             None => {
                 let element = self.load(address, offset);
@@ -106,6 +126,49 @@ impl Compiler<'_> {
             }
         };
         self.answer(answer)
+    }
+
+    /// `at:` or `at:put:` of bytes, or of a string whose characters each fit one.
+    fn byte_access(
+        &mut self,
+        header: Header,
+        family: Family,
+        operands: &[Node],
+        other: Otherwise,
+    ) -> Path {
+        let is_text = family == Family::Text;
+        if !is_text && !self.vm.runtime.options.optimizations.immediate_integers {
+            return self.give_up(other);
+        }
+        let (index, length) = (self.integer(operands[1], other)?, self.length_of(operands[0]));
+        let (length, base) = (self.word(length), self.word(operands[0]));
+        self.check_index(index, length, other);
+        if is_text {
+            let characters = self.asm.load(base, slot_offset(CHARACTERS_SLOT));
+            let is_narrow = self.asm.has_tag(characters, Tag::INTEGER);
+            self.require(is_narrow, other);
+        }
+        let (position, offset) = (self.untag(index), slot_offset(header.named_slots()) - 1);
+        let address = self.asm.ins().iadd(base, position);
+        let element = |code: u8| {
+            if is_text { Value::code_point(code.into()) } else { Value::count(code.into()) }
+        };
+        let (zero, bits) = (element(0).bits(), element(u8::MAX).bits() ^ element(0).bits());
+        let Some(&value) = operands.get(2) else {
+            let byte = self.asm.load_byte(address, offset);
+            let shifted = self.asm.ins().ishl_imm_s(byte, i64::from(bits.trailing_zeros()));
+            let word = self.asm.plus(shifted, zero as i64);
+            let answer = self.define(word, Some(ValueType::of(element(0))));
+            return self.answer(answer);
+        };
+        let word = self.word(value);
+        let fits = self.asm.has_bits(word, !bits, zero);
+        self.require(fits, other);
+        let byte = self.asm.ins().ushr_imm_s(word, i64::from(bits.trailing_zeros()));
+        let address = self.asm.plus(address, offset as i64);
+        self.asm.store_byte(byte, address);
+        self.note_effect();
+        self.answer(value)
     }
 
     /// Both are tagged, and the first index is one.
@@ -144,6 +207,11 @@ impl Compiler<'_> {
             (operands[0], self.vm.runtime.options.optimizations.immediate_integers);
         let answer = match (shortcut, ty) {
             (Inline::Length, ValueType::Object(_)) if has_integers => self.length_of(receiver),
+            (Inline::Size, ValueType::Object(header))
+                if has_integers && self.vm.runtime.classes[header.class()].family.is_indexed() =>
+            {
+                self.length_of(receiver)
+            }
             (Inline::StringLength, ValueType::Object(header))
                 if has_integers && header.class() == ClassId::STRING =>
             {
@@ -232,6 +300,15 @@ impl Compiler<'_> {
                     ins.smin(left, right)
                 };
                 self.define_integer(chosen)
+            }
+            (Optimized::CodePoint, _)
+                if optimizations.immediate_integers && ty.class() == ClassId::CHARACTER =>
+            {
+                // The highest bit of the tag is clear, and becomes the integer's.
+                let character = self.word(receiver);
+                let doubled = self.asm.ins().ushr_imm_s(character, 7);
+                let code = self.asm.plus(doubled, 1);
+                self.define_integer(code)
             }
             (Optimized::NewArray, _) => self.new_blank_array(ty.class(), operands[1], other)?,
             _ => return self.give_up(other),

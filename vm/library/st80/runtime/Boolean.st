@@ -1,0 +1,2 @@
+"True or false."
+Object subclass: Boolean [ ]

@@ -1,0 +1,64 @@
+//! What a file of Smalltalk-80 asks for.
+
+use std::rc::Rc;
+
+use crate::syntax::{MethodSyntax, Name, Source};
+
+#[derive(Default)]
+pub(crate) struct Script {
+    pub items: Vec<Item>,
+    /// What it holds that is not supported, each with its place.
+    pub warnings: Vec<String>,
+}
+
+pub(crate) struct Item {
+    pub source: Rc<Source>,
+    /// The class that it defines, or is about.
+    pub class: Option<Name>,
+    pub step: Step,
+}
+
+pub(crate) enum Step {
+    Define(Definition),
+    /// If it is conditional, it is left out unless the statements before it answered true.
+    AddMethods {
+        methods: [Vec<Rc<MethodSyntax>>; 2],
+        is_conditional: bool,
+    },
+    /// Such as the class's category, or its comment.
+    Note {
+        key: &'static str,
+        text: String,
+    },
+    UseTraits(Vec<TraitUse>),
+    /// With the class as `self`, if there is one.
+    Run(Rc<MethodSyntax>),
+    /// Runs the class's own `initialize`, if it has one.
+    Initialize,
+}
+
+/// What is `None` stays as it is.
+#[derive(Default)]
+pub(crate) struct Definition {
+    pub superclass: Option<Name>,
+    pub shape: Option<Shape>,
+    /// Those of the instances, and those of the class.
+    pub fields: [Option<Vec<Name>>; 2],
+    /// Whether the class keeps the fields that it has, besides these.
+    pub adds_fields: bool,
+    pub variables: Vec<Name>,
+    pub pools: Vec<Name>,
+}
+
+/// What the instances of an indexed class hold.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Shape {
+    Pointers,
+    Bytes,
+    Characters,
+}
+
+pub(crate) struct TraitUse {
+    pub name: Name,
+    pub excluded: Vec<String>,
+}

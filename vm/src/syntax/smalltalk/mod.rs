@@ -1,0 +1,18 @@
+//! Smalltalk-80's tokens, literals and methods, and the three forms of file that hold them.
+//!
+//! Whatever its form, a file becomes a list of [`Item`]s, which are carried out in order.
+
+mod brackets;
+mod chunks;
+mod items;
+mod literals;
+mod methods;
+mod numbers;
+mod package;
+mod script;
+mod tokens;
+mod tonel;
+
+pub(crate) use items::{Definition, Item, Script, Shape, Step, TraitUse};
+pub(crate) use package::{read_path, read_script};
+pub(crate) use script::parse_script;

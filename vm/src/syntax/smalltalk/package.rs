@@ -1,0 +1,136 @@
+//! Tells the forms of file apart, and puts the files of a package in order.
+
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+
+use super::items::{Item, Script, Step};
+use super::script::parse_script;
+use super::tonel::{is_tonel, parse_tonel};
+use crate::base::{Dialect, Error, Symbol, Symbols, deeper};
+use crate::syntax::notation::{Bang, Style};
+use crate::syntax::{Notation, Source, read_text};
+
+/// Takes a file of any form, or a folder of Tonel files.
+pub(crate) fn read_path(path: &Path, symbols: &mut Symbols) -> Result<Script, Error> {
+    let refuse = |path: &Path, why: String| Error::Source(format!("{}: {why}", path.display()));
+    let read = |file: &Path| read_text(file).map_err(|why| refuse(file, why.to_string()));
+    if !path.is_dir() {
+        return read_script(&path.display().to_string(), &read(path)?, symbols, false);
+    }
+    let mut package = Script::default();
+    for file in package_files(path).map_err(|why| refuse(path, why))? {
+        let text = read(&file)?;
+        let source = Source::smalltalk(file.display().to_string(), &text, Notation::TONEL);
+        if !is_tonel(&source.text) {
+            let why = "a package's files must be in Tonel format; give any other by its own name";
+            return Err(refuse(&file, why.to_owned()));
+        }
+        let Script { items, warnings } = parse_tonel(&source, symbols)?;
+        package.items.extend(items);
+        package.warnings.extend(warnings);
+    }
+    Ok(in_loading_order(package))
+}
+
+/// Takes the text of a file of any form.
+pub(crate) fn read_script(
+    name: &str,
+    text: &str,
+    symbols: &mut Symbols,
+    are_lasting: bool,
+) -> Result<Script, Error> {
+    if is_tonel(text.trim_start_matches('\u{feff}')) {
+        return parse_tonel(&Source::smalltalk(name, text, Notation::TONEL), symbols)
+            .map(in_loading_order);
+    }
+    let has_returns = text.split('\r').skip(1).any(|line| !line.starts_with('\n'));
+    let style = Style {
+        bang: if doubles_bangs(text) { Bang::Doubled } else { Bang::Ends },
+        line_end: if has_returns { '\r' } else { '\n' },
+    };
+    parse_script(&Source::smalltalk(name, text, Notation::Smalltalk(style)), symbols, are_lasting)
+}
+
+/// A file-out writes each exclamation mark within a string twice, and GNU Smalltalk does not. So a file
+/// of chunks is taken for a file-out unless it has a string with a single one.
+fn doubles_bangs(text: &str) -> bool {
+    let is_file_out =
+        text.starts_with("'From ") || text.contains(" stamp: '") || text.contains("Stamp: '");
+    if is_file_out || !text.contains("methodsFor:") {
+        return is_file_out;
+    }
+    let mut lexer = crate::syntax::lexer::Lexer::new(text, 0, &Notation::GNU);
+    let tokens = std::iter::from_fn(|| Some(lexer.next_token().text).filter(|it| !it.is_empty()));
+    let mut literals = tokens.filter(|token| token.starts_with('\''));
+    literals.all(|literal| !literal.replace("!!", "").contains('!'))
+        && text.matches("$!").count() == text.matches("$!!").count()
+}
+
+fn package_files(folder: &Path) -> Result<Vec<PathBuf>, String> {
+    let entries = folder.read_dir().and_then(|all| all.map(|it| Ok(it?.path())).collect());
+    let mut paths: Vec<PathBuf> = entries.map_err(|why| why.to_string())?;
+    paths.sort();
+    let is_source =
+        |path: &PathBuf| path.is_file() && Dialect::of_extension(path) == Some(Dialect::St80);
+    let (files, others): (Vec<_>, Vec<_>) = paths.into_iter().partition(is_source);
+    if !files.is_empty() {
+        return Ok(files);
+    }
+    let is_file_tree = |path: &Path| path.extension().is_some_and(|end| end == "package");
+    if is_file_tree(folder) || others.iter().any(|path| is_file_tree(path)) {
+        return Err("this is in FileTree format, which is not supported; Tonel is".to_owned());
+    }
+    Err(match others.iter().find(|path| Dialect::of_path(path) == Some(Dialect::St80)) {
+        Some(inner) => format!(
+            "this is no package; name those within it in order, such as {}",
+            inner.display()
+        ),
+        None => "this is no package: it has no .st file".to_owned(),
+    })
+}
+
+/// All definitions come first, and initialisers last. Each class comes after those that it builds on.
+fn in_loading_order(mut package: Script) -> Script {
+    let mut bases: FxHashMap<Symbol, Vec<Symbol>> = FxHashMap::default();
+    for Item { class, step, .. } in &package.items {
+        let Some(class) = class else { continue };
+        let bases = bases.entry(class.symbol).or_default();
+        match step {
+            Step::Define(definition) => {
+                bases.extend(
+                    definition.superclass.iter().chain(&definition.pools).map(|it| it.symbol),
+                );
+            }
+            Step::UseTraits(uses) => bases.extend(uses.iter().map(|it| it.name.symbol)),
+            _ => {}
+        }
+    }
+    let mut depths = FxHashMap::default();
+    package.items.sort_by_cached_key(|item| {
+        let phase = match item.step {
+            Step::Define(_) => 0,
+            Step::UseTraits(_) => 2,
+            Step::Initialize => 3,
+            _ => 1,
+        };
+        (phase, item.class.map(|class| depth(class.symbol, &bases, &mut depths)))
+    });
+    package
+}
+
+fn depth(
+    class: Symbol,
+    bases: &FxHashMap<Symbol, Vec<Symbol>>,
+    known: &mut FxHashMap<Symbol, usize>,
+) -> usize {
+    if let Some(&depth) = known.get(&class) {
+        return depth;
+    }
+    // So a circle ends.
+    known.insert(class, 0);
+    let below = bases.get(&class).into_iter().flatten();
+    let answer = below.map(|&base| 1 + deeper(|| depth(base, bases, known))).max().unwrap_or(0);
+    known.insert(class, answer);
+    answer
+}
