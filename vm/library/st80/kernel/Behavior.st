@@ -2,8 +2,8 @@
 Object subclass: Behavior [
   basicNew [ <primitive: 'Behavior>>basicNew'> ]
   basicNew: size [ <primitive: 'Behavior>>basicNew:'> ]
-  new [ | instance | instance := self basicNew. instance initialize. ^instance ]
-  new: size [ | instance | instance := self basicNew: size. instance initialize. ^instance ]
+  new [ <direct> ^self basicNew initialize ]
+  new: size [ <direct> ^(self basicNew: size) initialize ]
   isBehavior [ ^true ]
   environment [ ^Smalltalk ]
 

@@ -1,8 +1,5 @@
 BlockClosure extend [
-  newProcess [ ^Processor newProcess: self ]
   newProcessWith: arguments [ ^[ self valueWithArguments: arguments ] newProcess ]
-  fork [ ^self newProcess resume ]
-  forkAt: priority [ ^(self newProcess priority: priority) resume ]
   forkNamed: name [ ^(self newProcess name: name) resume ]
   forkAt: priority named: name [ ^(self newProcess priority: priority; name: name) resume ]
   forkAndWait [

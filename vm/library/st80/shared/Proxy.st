@@ -1,7 +1,4 @@
 Proxy extend [
-  "It would pass initialize on."
-  Proxy class >> new [ ^self basicNew ]
-
   Proxy class >> identitySelectors [
     ^identitySelectors ifNil: [
       identitySelectors := ObjectTable withKeys: #(#== #~~ #identityHash #yourself #-> #isNil #notNil

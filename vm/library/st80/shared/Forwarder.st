@@ -1,4 +1,0 @@
-Forwarder extend [
-  "It would pass initialize on."
-  Forwarder class >> new [ ^self basicNew ]
-]

@@ -1,4 +1,0 @@
-Future extend [
-  "It would pass initialize on."
-  Future class >> new [ ^self basicNew ]
-]
