@@ -44,8 +44,9 @@ Number subclass: Fraction [
   ]
 
   / number [
+    number = 0 ifTrue: [ ^self divideByZero ].
     (self isPeer: number) ifFalse: [ ^number adaptToFraction: self andSend: #/ ].
-    ^number = 0 ifTrue: [ self divideByZero ] ifFalse: [ self * number reciprocal ]
+    ^self * number reciprocal
   ]
 
   negated [ ^Fraction coprime: numerator negated over: denominator ]
