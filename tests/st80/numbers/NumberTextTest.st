@@ -8,7 +8,8 @@ TestCase subclass: NumberTextTest [
   testOtherRadixes [
     self assert: { 255 printString: 16. -5 storeStringBase: 2. 2.5 printString: 2. 1 / 16 printString: 16 }
       equals: #('FF' '-2r101' '10.1' '(1/10)').
-    self assert: (Number readFrom: (0.1 printString: 3) base: 3) equals: 0.1
+    self assert: (Number readFrom: (0.1 printString: 3) base: 3) equals: 0.1.
+    self assert: (Number readFrom: (1.0e-20 printString: 16) base: 16) equals: 1.0e-20
   ]
 
   testPaddingAndPlaces [

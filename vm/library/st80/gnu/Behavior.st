@@ -9,4 +9,12 @@ Behavior extend [
       on: Error do: [ :error | ^aBlock cull: 'a string' cull: 1 cull: error messageText ].
     ^method valueWithReceiver: receiver arguments: #()
   ]
+
+  "In other Smalltalks these are instance variables of a class, which its class-side methods may read."
+  unknownGlobal: variable [
+    <hidden>
+    variable == #name ifTrue: [ ^self name ].
+    (variable == #superclass or: [ variable == #superClass ]) ifTrue: [ ^self superclass ].
+    ^super unknownGlobal: variable
+  ]
 ]

@@ -11,10 +11,11 @@ Object subclass: NumberPrinter [
     text := float shortestDigits.
     mark := text indexOf: $e.
     ^self
-      placePointIn: (mark = 2 ifTrue: [ text copyFrom: 1 to: 1 ] ifFalse: [ (text copyFrom: 1 to: 1) , (text copyFrom: 3 to: mark - 1) ])
+      print: (mark = 2 ifTrue: [ text copyFrom: 1 to: 1 ] ifFalse: [ (text copyFrom: 1 to: 1) , (text copyFrom: 3 to: mark - 1) ])
       exponent: ((text at: mark + 1) = $-
         ifTrue: [ (NumberParser valueOf: (text copyFrom: mark + 2 to: text size) base: 10) negated ]
         ifFalse: [ NumberParser valueOf: (text copyFrom: mark + 1 to: text size) base: 10 ])
+      base: 10
   ]
 
   NumberPrinter class >> printPositive: float base: radix [
@@ -23,15 +24,19 @@ Object subclass: NumberPrinter [
     unit := float floorLog: radix.
     [ digits := (exact / (radix raisedTo: unit)) rounded.
       (digits * (radix raisedTo: unit)) asFloat = float ] whileFalse: [ unit := unit - 1 ].
-    digits = radix ifTrue: [ ^self placePointIn: '1' exponent: unit + 1 ].
+    digits = radix ifTrue: [ ^self print: '1' exponent: unit + 1 base: radix ].
     text := digits printString: radix.
-    ^self placePointIn: text exponent: unit + text size - 1
+    ^self print: text exponent: unit + text size - 1 base: radix
   ]
 
-  "The exponent is that of the first digit."
+  "The exponent is that of the first digit. It is not written in a radix that has e among its digits."
+  NumberPrinter class >> print: digits exponent: exponent base: radix [
+    (radix > 14 or: [ exponent between: -4 and: 15 ]) ifTrue: [ ^self placePointIn: digits exponent: exponent ].
+    ^(self placePointIn: digits exponent: 0) , 'e' , exponent printString
+  ]
+
   NumberPrinter class >> placePointIn: digits exponent: exponent [
     | whole |
-    (exponent between: -4 and: 15) ifFalse: [ ^(self placePointIn: digits exponent: 0) , 'e' , exponent printString ].
     whole := exponent + 1.
     whole <= 0 ifTrue: [ ^'0.' , (String new: whole negated withAll: $0) , digits ].
     whole >= digits size ifTrue: [ ^digits , (String new: whole - digits size withAll: $0) , '.0' ].
