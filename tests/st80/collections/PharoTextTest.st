@@ -49,4 +49,11 @@ CollectionTestCase subclass: PharoTextTest [
   testGeneratorPassesOnAnError [
     self should: [ (Generator on: [ :out | 1 / 0 ]) next ] raise: ZeroDivide
   ]
+  testAttributesSurviveCopying [
+    | text |
+    text := ('abcd' asText addAttribute: #bold from: 2 to: 3) , 'e'.
+    self assert: text asString equals: 'abcde'.
+    self assert: text runs runs equals: #(1 2 2).
+    self assert: (text copyFrom: 3 to: 4) runs values equals: #((bold) ())
+  ]
 ]

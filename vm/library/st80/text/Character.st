@@ -24,7 +24,7 @@ Magnitude subclass: Character [
   Character class >> delete [ ^self value: 127 ]
   Character class >> nbsp [ ^self value: 160 ]
   Character class >> separators [ ^#(32 13 9 10 12) collect: [ :code | self value: code ] as: String ]
-  Character class >> alphabet [ ^$a to: $z ]
+  Character class >> alphabet [ ^String withAll: ($a to: $z) ]
   Character class >> allCharacters [ ^self null to: (self value: 255) ]
   Character class >> allByteCharacters [ ^self allCharacters ]
 
@@ -79,7 +79,7 @@ Magnitude subclass: Character [
   asString [ ^String with: self ]
   asSymbol [ ^self asString asSymbol ]
   displayString [ ^self asString ]
-  to: last [ ^(self value to: last value) collect: [ :code | Character value: code ] as: String ]
+  to: last [ ^(self value to: last value) collect: [ :code | Character value: code ] ]
   , text [ ^self asString , text asString ]
   join: parts [ ^parts joinUsing: self ]
 

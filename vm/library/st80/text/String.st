@@ -209,4 +209,5 @@ ArrayedCollection subclass: String [
   ]
   ~ regex [ ^regex asRegex search: self ]
   tokenize: regex [ ^(regex asRegex split: self) asArray ]
+  asText [ ^Text fromString: self ]
 ]
