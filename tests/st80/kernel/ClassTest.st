@@ -27,6 +27,15 @@ LoggingTestCase subclass: ClassTest [
     self assert: Account comment equals: 'Holds money.'
   ]
 
+  testADefinitionReadsBack [
+    | class |
+    class := (Account << #Drafted slots: { #a. #b }; sharedVariables: { #C }; package: 'Drafts') install.
+    self assert: class definition lines equals: #('Account subclass: #Drafted' '	instanceVariableNames: ''a b'''
+      '	classVariableNames: ''C''' '	poolDictionaries: ''''' '	category: ''Drafts''').
+    self assert: ((Compiler evaluate: class definition) allSlots collect: [ :each | each name ])
+      equals: #(#balance #a #b)
+  ]
+
   testCompileAndRemove [
     | class |
     class := Account newSubclass.

@@ -70,6 +70,14 @@ LoggingTestCase subclass: ObjectTest [
     self assert: holder last equals: 4.5
   ]
 
+  testUUID [
+    | uuid |
+    uuid := UUID new.
+    self deny: uuid = UUID new.
+    self assert: ('########-####-4###-####-############' match: uuid asString).
+    self assert: (UUID fromString: uuid asString) equals: uuid
+  ]
+
   testCaseOf [
     self assert: (2 caseOf: { [ 1 ] -> [ #one ]. [ 1 + 1 ] -> [ #two ] }) equals: #two.
     self assert: (3 caseOf: { [ 1 ] -> [ #one ] } otherwise: [ #many ]) equals: #many.

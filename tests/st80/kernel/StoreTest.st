@@ -75,8 +75,9 @@ LoggingTestCase subclass: StoreTest [
     self should: [ self copyOf: set ] raise: StoreError
   ]
 
-  testWhatCannotOutlastTheRunIsRefused [
-    { [ 1 ]. Semaphore new. Smalltalk. Transcript. SortedCollection sortBlock: [ :a :b | a > b ] }
+  testWhatCannotBeReadBackIsRefused [
+    { [ 1 ]. Semaphore new. Smalltalk. Transcript. SortedCollection sortBlock: [ :a :b | a > b ].
+      String with: (Character value: 16rD800) }
       do: [ :each | self should: [ ObjectStore encode: each ] raise: StoreError ]
   ]
 

@@ -5,7 +5,7 @@ TestCase subclass: StoreFileTest [
   setUp [
     | folder |
     folder := (Smalltalk getenv: 'TMPDIR') ifNil: [ '/tmp' ].
-    path := folder , '/somlab-store-' , DateAndTime now asNanoSeconds printString
+    path := folder , '/somlab-store-' , UUID new asString
   ]
   tearDown [ path asFileReference ensureDelete ]
 

@@ -4,6 +4,7 @@ Object subclass: Behavior [
   basicNew: size [ <primitive: 'Behavior>>basicNew:'> ]
   new [ <direct> ^self basicNew initialize ]
   new: size [ <direct> ^(self basicNew: size) initialize ]
+  newFrom: anObject [ ^self basicNew copySameFrom: anObject ]
   isBehavior [ ^true ]
   environment [ ^Smalltalk ]
 
@@ -52,6 +53,10 @@ Object subclass: Behavior [
   instVarNames [
     ^self allInstVarNames allButFirst: (self superclass ifNil: [ 0 ] ifNotNil: [ :parent | parent instSize ])
   ]
+  slotNames [ ^self instVarNames ]
+  slots [ ^self instVarNames collect: [ :each | Slot named: each ] ]
+  allSlots [ ^self allInstVarNames collect: [ :each | Slot named: each ] ]
+  hasInstVarNamed: name [ ^self instVarNames includes: name asSymbol ]
   instVarIndexFor: name ifAbsent: aBlock [ ^self allInstVarNames indexOf: name asSymbol ifAbsent: aBlock ]
   indexOfInstVar: name [
     ^self instVarIndexFor: name ifAbsent: [ self error: self name , ' has no instance variable ' , name ]
@@ -81,6 +86,8 @@ Object subclass: Behavior [
   compiledMethodAt: selector [ ^self methodDictionary at: selector ]
   compiledMethodAt: selector ifAbsent: aBlock [ ^self methodDictionary at: selector ifAbsent: aBlock ]
   sourceCodeAt: selector [ ^(self >> selector) sourceCode ]
+  allMethods [ ^self allSelectors asArray collect: [ :each | self lookupSelector: each ] ]
+  selectorsAndMethodsDo: aBlock [ self methodDictionary keysAndValuesDo: aBlock ]
   whichClassIncludesSelector: selector [
     ^self withAllSuperclasses detect: [ :each | each includesSelector: selector ] ifNone: [ nil ]
   ]

@@ -10,6 +10,11 @@ BlockClosure extend [
       arguments at: index ifAbsent: [ nil ] ])
   ]
   valueWithEnoughArguments: arguments [ ^self valueWithArguments: (arguments first: self numArgs) asArray ]
+  memoized [
+    | answers |
+    answers := Dictionary new.
+    ^[ :argument | answers at: argument ifAbsentPut: [ self value: argument ] ]
+  ]
   valueWithExit [ ^self value: [ ^nil ] ]
   doWhileTrue: condition [ | answer | [ answer := self value. condition value ] whileTrue. ^answer ]
   doWhileFalse: condition [ ^self doWhileTrue: [ condition value not ] ]

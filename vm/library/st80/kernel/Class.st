@@ -3,7 +3,9 @@ ClassDescription subclass: Class [
   isClass [ ^true ]
   instanceSide [ ^self ]
   isAbstract [ ^false ]
-  isObsolete [ ^false ]
+  isObsolete [ ^(Upgrade successorOf: self) notNil ]
+  isTrait [ ^false ]
+  << name [ ^ClassDraft named: name under: self ]
 
   classVarNames [ <primitive: 'Behavior>>classVariableNames'> ]
   allClassVarNames [ ^self withAllSuperclasses asArray flatCollect: [ :each | each classVarNames ] ]

@@ -9,6 +9,11 @@ Behavior subclass: ClassDescription [
   comment: aString stamp: stamp [ self comment: aString ]
   hasComment [ ^self comment notEmpty ]
 
+  definition [ ^ClassPrinter definitionOf: self ]
+  definitionString [ ^self definition ]
+  kindOfSubclass [ ^ClassPrinter keywordFor: self ]
+  printHierarchy [ ClassPrinter printTree: self depth: 0 on: Transcript ]
+
   compile: source classified: category [
     | selector |
     selector := self compile: source.
@@ -18,6 +23,8 @@ Behavior subclass: ClassDescription [
   compile: source classified: category notifying: requestor [ ^self compile: source classified: category ]
   compileSilently: source [ ^self compile: source ]
   compileSilently: source classified: category [ ^self compile: source classified: category ]
+  createGetMethod: name [ ^self compile: name , ' ^' , name ]
+  createSetMethod: name [ ^self compile: name , ': newValue ' , name , ' := newValue' ]
   whichCategoryIncludesSelector: selector [
     ^(self noteAt: ('>>' , selector) asSymbol) ifNotNil: [ :text | text asSymbol ]
   ]

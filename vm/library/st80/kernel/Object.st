@@ -7,6 +7,9 @@ nil subclass: Object [
   species [ ^self class ]
   yourself [ ^self ]
   in: aBlock [ ^aBlock value: self ]
+  as: aClass [ ^aClass newFrom: self ]
+  asOrderedCollection [ ^OrderedCollection with: self ]
+  asValue [ ^ValueHolder with: self ]
   -> anObject [ ^Association key: self value: anObject ]
 
   "Comparing. Objects that are = must have the same hash."
@@ -38,8 +41,14 @@ nil subclass: Object [
   copy [ ^self shallowCopy postCopy ]
   postCopy [ ^self ]
   shallowCopy [ <primitive: 'Indexed>>shallowCopy'> ]
+  clone [ ^self shallowCopy ]
   deepCopy [ ^DeepCopier copyOf: self ]
   veryDeepCopy [ ^self deepCopy ]
+  "Takes the values of the instance variables that both objects have by name."
+  copySameFrom: anObject [
+    (self class allInstVarNames intersection: anObject class allInstVarNames)
+      do: [ :name | self instVarNamed: name put: (anObject instVarNamed: name) ]
+  ]
 
   "Printing"
   printOn: aStream [ aStream nextPutAll: self class nameWithArticle ]
@@ -54,6 +63,8 @@ nil subclass: Object [
     text := self printString.
     ^text size > limit ifTrue: [ (text copyFrom: 1 to: limit) , '...' ] ifFalse: [ text ]
   ]
+  fullPrintString [ ^self printString ]
+  longPrintString [ ^String streamContents: [ :stream | ObjectPrinter printVariablesOf: self on: stream ] ]
   displayString [ ^self printString ]
   displayOn: aStream [ aStream nextPutAll: self displayString ]
   asString [ ^self displayString ]
@@ -61,6 +72,7 @@ nil subclass: Object [
   storeString [ ^String streamContents: [ :stream | self storeOn: stream ] ]
   putOn: aStream [ aStream putObject: self ]
 
+  basicPrint [ Transcript nextPutAll: self class nameWithArticle ]
   print [ Transcript nextPutAll: self printString ]
   printNl [ Transcript nextPutAll: self printString; cr ]
   display [ Transcript nextPutAll: self displayString ]

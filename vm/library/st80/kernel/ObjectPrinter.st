@@ -20,6 +20,10 @@ Object subclass: ObjectPrinter [
 
   ObjectPrinter class >> inspect: object on: aStream [
     aStream nextPutAll: 'An instance of '; nextPutAll: object class name; cr.
+    self printVariablesOf: object on: aStream
+  ]
+
+  ObjectPrinter class >> printVariablesOf: object on: aStream [
     object class allInstVarNames keysAndValuesDo: [ :index :name |
       aStream nextPutAll: '  '; nextPutAll: name; nextPutAll: ': '; print: (object instVarAt: index); cr ].
     1 to: object basicSize do: [ :index |

@@ -38,6 +38,8 @@ VariableDictionary subclass: SystemDictionary [
   ]
   globals [ ^self ]
   image [ ^self ]
+  addSubspace: name [ ^self at: name ifAbsentPut: [ self ] ]
+  makeOpalCompiler [ ^Compiler ]
 
   "Classes. Listing them all loads the whole library."
   classNamed: name [
@@ -62,6 +64,11 @@ VariableDictionary subclass: SystemDictionary [
   getArgc [ ^self arguments size ]
   getArgv: index [ ^self arguments at: index ]
   getenv: name [ <primitive: 'Image>>environmentAt:'> ]
+  os [ ^OSPlatform current ]
+  vm [ ^self ]
+  wordSize [ ^8 ]
+  isHeadless [ ^true ]
+  isInteractive [ ^false ]
   version [ ^'somlab Smalltalk-80' ]
   exit: status [ <primitive: 'System>>exit:'> ]
   exit [ self exit: 0 ]
@@ -74,6 +81,10 @@ VariableDictionary subclass: SystemDictionary [
   hasFile: path [ <primitive: 'System>>hasFile:'> ]
   loadFile: path [ <primitive: 'System>>loadFile:'> ]
   saveFile: path contents: text [ <primitive: 'System>>saveFile:contents:'> ]
+
+  "No image is ever saved or reopened, so there is nothing to tell these classes of."
+  addToStartUpList: aClass [ ^self ]
+  addToShutDownList: aClass [ ^self ]
 
   "Time since the start, in milliseconds and in microseconds"
   time [ <primitive: 'System>>time'> ]

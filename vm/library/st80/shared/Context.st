@@ -1,5 +1,7 @@
 Context extend [
   isContext [ ^true ]
+  methodSelector [ ^self selector ]
+  isBlockContext [ ^isBlock ]
   parentContext [ ^self sender ]
   printOn: aStream [ aStream nextPutAll: self asString ]
 

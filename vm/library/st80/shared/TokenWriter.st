@@ -3,6 +3,7 @@ TokenWriter extend [
   atom: value [
     | class |
     class := Mirror classOf: value.
+    (class == String or: [ class == Symbol or: [ class == Character ] ]) ifTrue: [ self checkText: value asString ].
     class == String ifTrue: [ self share: value writtenBy: [ self tag: 's' text: value ]. ^true ].
     class == Symbol ifTrue: [ self tag: 'y' text: value. ^true ].
     self word: ((self wordFor: value of: class) ifNil: [ ^false ]).
@@ -16,6 +17,12 @@ TokenWriter extend [
     class == UndefinedObject ifTrue: [ ^'n' ].
     class == True ifTrue: [ ^'t' ].
     ^class == False ifTrue: [ 'f' ]
+  ]
+
+  "Files and frames are in UTF-8."
+  checkText: aString [
+    (aString anySatisfy: [ :each | each value between: 16rD800 and: 16rDFFF ])
+      ifTrue: [ MarshalError signal: 'a surrogate code point cannot be written' ]
   ]
 
   digitsOf: aFloat [

@@ -1,0 +1,3 @@
+OSPlatform extend [
+  environment [ ^OSEnvironment current ]
+]

@@ -1,0 +1,4 @@
+Symbol extend [
+  asClass [ ^Smalltalk classAt: self ]
+  asClassIfAbsent: aBlock [ ^Smalltalk classAt: self ifAbsent: aBlock ]
+]
