@@ -7,7 +7,7 @@ TestCase subclass: NumberTextTest [
 
   testOtherRadixes [
     self assert: { 255 printString: 16. -5 storeStringBase: 2. 2.5 printString: 2. 1 / 16 printString: 16 }
-      equals: #('FF' '-2r101' '10.1' '(1/10)').
+      equals: #('FF' '-2r101' '10.1' '1/10').
     self assert: (Number readFrom: (0.1 printString: 3) base: 3) equals: 0.1.
     self assert: (Number readFrom: (1.0e-20 printString: 16) base: 16) equals: 1.0e-20
   ]
@@ -15,6 +15,7 @@ TestCase subclass: NumberTextTest [
   testPaddingAndPlaces [
     self assert: { -7 printStringPadded: 4. -7 printStringLength: 4. -1234567 asStringWithCommas. 1994 printStringRoman }
       equals: #('-007' '  -7' '-1,234,567' 'MCMXCIV').
+    self assert: 2000342 asWords equals: 'two million, three hundred forty-two'.
     self assert: { 2 / 3 printShowingDecimalPlaces: 3. -0.001 printShowingDecimalPlaces: 2. 9.999 printShowingDecimalPlaces: 2 }
       equals: #('0.667' '0.00' '10.00')
   ]

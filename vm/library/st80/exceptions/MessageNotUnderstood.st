@@ -10,7 +10,10 @@ Error subclass: MessageNotUnderstood [
   isResumable [ ^true ]
 
   standardMessageText [
+    | class |
     message ifNil: [ ^super standardMessageText ].
-    ^(Mirror classOf: receiver) name asString , ' does not understand #' , message selector
+    class := Mirror classOf: receiver.
+    (class inheritsFrom: BlockClosure) ifTrue: [ class := BlockClosure ].
+    ^class name asString , ' does not understand #' , message selector
   ]
 ]

@@ -22,7 +22,11 @@ Error subclass: SubscriptOutOfBounds [
   collection [ ^signaler ]
 
   standardMessageText [
-    upperBound ifNil: [ ^'index ' , subscript printString , ' is out of bounds' ].
-    ^'index ' , subscript printString , ' is not between ' , lowerBound printString , ' and ' , upperBound printString
+    | text |
+    text := 'index ' , subscript printString , ' is out of bounds'.
+    signaler ifNotNil: [ text := text , ' for ' , signaler class nameWithArticle ].
+    upperBound ifNil: [ ^text ].
+    upperBound < lowerBound ifTrue: [ ^text , ': it is empty' ].
+    ^text , ': it must be between ' , lowerBound printString , ' and ' , upperBound printString
   ]
 ]

@@ -85,7 +85,7 @@ Number subclass: Fraction [
   truncated [ ^numerator quo: denominator ]
   floor [ ^numerator // denominator ]
 
-  generality [ ^200 ]
+  generality [ ^300 ]
   coerce: number [ ^Fraction basicNew setNumerator: number numerator denominator: number denominator ]
   adaptToNumber: number andCompare: selector [
     number isFloat ifFalse: [ ^super adaptToNumber: number andCompare: selector ].
@@ -115,7 +115,7 @@ Number subclass: Fraction [
   ]
 
   printOn: aStream base: radix [
-    aStream nextPut: $(; nextPutAll: (numerator printString: radix).
-    aStream nextPut: $/; nextPutAll: (denominator printString: radix); nextPut: $)
+    aStream nextPutAll: (numerator printString: radix); nextPut: $/; nextPutAll: (denominator printString: radix)
   ]
+  storeOn: aStream [ aStream nextPut: $(; print: self; nextPut: $) ]
 ]

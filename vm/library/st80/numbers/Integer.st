@@ -112,9 +112,12 @@ Number subclass: Integer [
   asInteger [ ^self ]
   asFraction [ ^self ]
   asFloat [ <primitive: 'Exact>>asFloat'> ]
-  asScaledDecimal [ ^self asScaledDecimal: 0 ]
   asCharacter [ ^Character value: self ]
   asCharacterDigit [ ^Character digitValue: self ]
+
+  "The ANSI standard gives the answer no places, whatever was asked for."
+  asScaledDecimal: scale [ ^super asScaledDecimal: 0 ]
+
   atRandom [ ^self atRandom: Random shared ]
   atRandom: generator [ ^generator nextInteger: self ]
 
@@ -148,6 +151,7 @@ Number subclass: Integer [
   printOn: aStream base: radix nDigits: width [ self printOn: aStream base: radix length: width padded: true ]
   asTwoCharacterString [ ^self printStringPadded: 2 ]
   asStringWithCommas [ ^NumberPrinter printWithCommas: self ]
+  asWords [ ^NumberPrinter printInWords: self ]
   printStringRoman [ ^NumberPrinter printRoman: self ]
   numberOfDigits [ ^self numberOfDigitsInBase: 10 ]
   numberOfDigitsInBase: radix [ ^(self abs printString: radix) size ]

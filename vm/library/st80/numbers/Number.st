@@ -1,5 +1,5 @@
-"A number. Mixed arithmetic converts the less general operand to the kind of the other.
- Mixed comparison converts neither, so it is exact."
+"A number. Mixed arithmetic converts the less general operand to the kind of the other, in the
+ order Integer, ScaledDecimal, Fraction, Float. Mixed comparison converts neither, so it is exact."
 Magnitude subclass: Number [
   Number class >> readFrom: source [ ^self readFrom: source base: 10 ]
   Number class >> readFrom: source base: radix [ ^(NumberParser on: source) nextNumberBase: radix ]
@@ -42,6 +42,7 @@ Magnitude subclass: Number [
   retryDivisionCoercing: number [ ^self retry: #/ coercing: number ]
   retryRelationalOp: selector coercing: number [ ^self retry: selector coercing: number ]
   retryEqualityCoercing: number [ ^number isNumber and: [ self retry: #= coercing: number ] ]
+  asGeneral: number [ ^self generality > number generality ifTrue: [ self coerce: number ] ifFalse: [ number ] ]
   equalsOtherKind: other [ ^other isNumber and: [ other adaptToNumber: self andCompare: #= ] ]
 
   isNumber [ ^true ]
@@ -71,16 +72,18 @@ Magnitude subclass: Number [
   floor [ | whole | whole := self truncated. ^whole > self ifTrue: [ whole - 1 ] ifFalse: [ whole ] ]
   ceiling [ ^self negated floor negated ]
   rounded [ ^(self + (self sign / 2)) truncated ]
-  roundTo: quantum [ ^(self / quantum) rounded * quantum ]
-  roundUpTo: quantum [ ^(self / quantum) ceiling * quantum ]
-  roundDownTo: quantum [ ^(self / quantum) floor * quantum ]
-  truncateTo: quantum [ ^(self quo: quantum) * quantum ]
+  roundTo: quantum [ ^(self / quantum) rounded * (self asGeneral: quantum) ]
+  roundUpTo: quantum [ ^(self / quantum) ceiling * (self asGeneral: quantum) ]
+  roundDownTo: quantum [ ^(self / quantum) floor * (self asGeneral: quantum) ]
+  truncateTo: quantum [ ^(self quo: quantum) * (self asGeneral: quantum) ]
   round: places [ ^self roundTo: (10 raisedTo: places negated) ]
   integerPart [ ^self truncated ]
   fractionPart [ ^self - self integerPart ]
 
-  asNumber [ ^self ]
+  "As in Pharo, whose programs rely on it. The ANSI standard rounds."
   asInteger [ ^self truncated ]
+
+  asNumber [ ^self ]
   asFloatD [ ^self asFloat ]
   asFloatE [ ^self asFloat ]
   asFloatQ [ ^self asFloat ]

@@ -64,7 +64,7 @@ Object subclass: NumberParser [
     (decimals notEmpty and: [ radix = 10 and: [ source peek ~~ $s ] ]) ifTrue: [
       ^NumberParser floatFrom: wholeDigits , '.' , decimals , 'e' , exponent printString ].
     exact := (NumberParser valueOf: wholeDigits , decimals base: radix) * (radix raisedTo: exponent - decimals size).
-    (self nextScaleOr: decimals size) ifNotNil: [ :scale | ^exact asScaledDecimal: scale ].
+    (self nextScaleOr: decimals size) ifNotNil: [ :scale | ^ScaledDecimal newFromNumber: exact scale: scale ].
     ^decimals isEmpty ifTrue: [ exact ] ifFalse: [ exact asFloat ]
   ]
 

@@ -72,6 +72,28 @@ Object subclass: NumberPrinter [
         (index < digits size and: [ digits size - index \\ 3 = 0 ]) ifTrue: [ stream nextPut: $, ] ] ]
   ]
 
+  NumberPrinter class >> printInWords: integer [
+    | power unit |
+    integer < 0 ifTrue: [ ^'negative ' , (self printInWords: integer negated) ].
+    integer < 20 ifTrue: [
+      ^#('zero' 'one' 'two' 'three' 'four' 'five' 'six' 'seven' 'eight' 'nine' 'ten' 'eleven' 'twelve'
+         'thirteen' 'fourteen' 'fifteen' 'sixteen' 'seventeen' 'eighteen' 'nineteen') at: integer + 1 ].
+    integer < 100 ifTrue: [
+      ^self
+        join: (#('twenty' 'thirty' 'forty' 'fifty' 'sixty' 'seventy' 'eighty' 'ninety') at: integer // 10 - 1)
+        by: '-' to: integer \\ 10 ].
+    power := (integer floorLog: 1000) min: 6.
+    unit := (1000 raisedTo: power) max: 100.
+    ^self
+      join: (self printInWords: integer // unit) , ' '
+        , (#('hundred' 'thousand' 'million' 'billion' 'trillion' 'quadrillion' 'quintillion') at: power + 1)
+      by: (power = 0 ifTrue: [ ' ' ] ifFalse: [ ', ' ]) to: integer \\ unit
+  ]
+
+  NumberPrinter class >> join: words by: separator to: rest [
+    ^rest = 0 ifTrue: [ words ] ifFalse: [ words , separator , (self printInWords: rest) ]
+  ]
+
   NumberPrinter class >> printRoman: integer [
     | rest |
     rest := integer abs.

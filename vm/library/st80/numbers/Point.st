@@ -72,12 +72,12 @@ Object subclass: Point [
   extent: extent [ ^Rectangle origin: self extent: extent ]
   rectangle: other [ ^Rectangle point: self point: other ]
 
-  printOn: aStream [ aStream nextPut: $(; print: x; nextPut: $@. self print: y on: aStream. aStream nextPut: $) ]
-  storeOn: aStream [ self printOn: aStream ]
-
-  "Without the space, @- would read as one selector."
-  print: coordinate on: aStream [
-    (coordinate isNumber and: [ coordinate negative ]) ifTrue: [ aStream space ].
-    aStream print: coordinate
+  printOn: aStream [
+    aStream nextPut: $(; nextPutAll: (self textOf: x); nextPut: $@.
+    "Without the space, @- would read as one selector."
+    (y isNumber and: [ y negative ]) ifTrue: [ aStream space ].
+    aStream nextPutAll: (self textOf: y); nextPut: $)
   ]
+  storeOn: aStream [ self printOn: aStream ]
+  textOf: coordinate [ ^coordinate isFraction ifTrue: [ coordinate storeString ] ifFalse: [ coordinate printString ] ]
 ]

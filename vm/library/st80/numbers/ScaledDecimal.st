@@ -17,11 +17,15 @@ Number subclass: ScaledDecimal [
   - number [ ^self apply: #- with: number ]
   * number [ ^self apply: #* with: number ]
   / number [ ^number = 0 ifTrue: [ self divideByZero ] ifFalse: [ self apply: #/ with: number ] ]
+  \\ number [ ^self apply: #\\ with: number ]
+  rem: number [ ^self apply: #rem: with: number ]
 
   apply: selector with: number [
-    (number isNumber and: [ number isRational ]) ifFalse: [ ^number adaptToNumber: self andSend: selector ].
-    ^(fraction perform: selector with: number asFraction)
-      asScaledDecimal: ((number isKindOf: ScaledDecimal) ifTrue: [ scale max: number scale ] ifFalse: [ scale ])
+    number isInteger ifTrue: [ ^self coerce: (fraction perform: selector with: number) ].
+    (number isKindOf: ScaledDecimal) ifFalse: [ ^number adaptToNumber: self andSend: selector ].
+    ^ScaledDecimal
+      newFromNumber: (fraction perform: selector with: number asFraction)
+      scale: (scale max: number scale)
   ]
 
   < number [ ^fraction < number ]
@@ -36,13 +40,14 @@ Number subclass: ScaledDecimal [
   ln [ ^fraction ln ]
   log [ ^fraction log ]
   truncated [ ^fraction truncated ]
+  round: places [ ^self coerce: (fraction round: places) ]
   integerPart [ ^self coerce: fraction truncated ]
 
   isRational [ ^true ]
   isScaledDecimal [ ^true ]
   isLiteral [ ^(fraction * (10 raisedTo: scale)) isInteger ]
-  generality [ ^300 ]
-  coerce: number [ ^number asScaledDecimal: scale ]
+  generality [ ^200 ]
+  coerce: number [ ^ScaledDecimal newFromNumber: number scale: scale ]
   adaptToNumber: number andCompare: selector [ ^number perform: selector with: fraction ]
   asFraction [ ^fraction ]
   asFloat [ ^fraction asFloat ]
@@ -52,6 +57,6 @@ Number subclass: ScaledDecimal [
   printOn: aStream base: radix [ radix = 10 ifTrue: [ self printOn: aStream ] ifFalse: [ fraction printOn: aStream base: radix ] ]
   storeOn: aStream [
     self isLiteral ifTrue: [ ^self printOn: aStream ].
-    aStream nextPut: $(; print: fraction; nextPutAll: ' asScaledDecimal: '; print: scale; nextPut: $)
+    aStream nextPut: $(; nextPutAll: fraction storeString; nextPutAll: ' asScaledDecimal: '; print: scale; nextPut: $)
   ]
 ]

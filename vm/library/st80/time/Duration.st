@@ -77,5 +77,5 @@ Magnitude subclass: Duration [
     aStream print: self days abs; nextPut: $:.
     (Time fromSeconds: seconds abs) print24On: aStream
   ]
-  storeOn: aStream [ aStream nextPutAll: '(Duration seconds: '; print: seconds; nextPut: $) ]
+  storeOn: aStream [ aStream nextPutAll: '(Duration seconds: '; nextPutAll: seconds storeString; nextPut: $) ]
 ]

@@ -95,5 +95,5 @@ Magnitude subclass: Time [
     digits := self nanoSecond printStringPadded: 9.
     aStream nextPut: $.; nextPutAll: (digits copyFrom: 1 to: (digits findLast: [ :each | each ~= $0 ]))
   ]
-  storeOn: aStream [ aStream nextPutAll: '(Time fromSeconds: '; print: seconds; nextPut: $) ]
+  storeOn: aStream [ aStream nextPutAll: '(Time fromSeconds: '; nextPutAll: seconds storeString; nextPut: $) ]
 ]

@@ -1,0 +1,4 @@
+SystemDictionary extend [
+  organization [ ^self at: #SystemOrganization ]
+  makeSystemOrganization [ ^SystemOrganizer new ]
+]
