@@ -26,6 +26,7 @@ Object subclass: Collection [
   ]
   removeAllFoundIn: elements [ ^self removeAll: elements ifAbsent: [ ] ]
   removeAllSuchThat: test [ self asArray do: [ :each | (test value: each) ifTrue: [ self remove: each ] ] ]
+  rehash [ ]
   detached: elements [
     "Something that is safe to enumerate while I change."
     ^elements == self ifTrue: [ self asArray ] ifFalse: [ elements ]
@@ -46,6 +47,9 @@ Object subclass: Collection [
     ^self isEmpty ifTrue: [ emptyBlock value ] ifFalse: [ fullBlock cull: self ]
   ]
   ifNotEmpty: fullBlock ifEmpty: emptyBlock [ ^self ifEmpty: emptyBlock ifNotEmpty: fullBlock ]
+  ifNotEmptyDo: fullBlock [ ^self ifNotEmpty: fullBlock ]
+  ifEmpty: emptyBlock ifNotEmptyDo: fullBlock [ ^self ifEmpty: emptyBlock ifNotEmpty: fullBlock ]
+  containsDuplicates [ ^self asSet size < self size ]
   includes: element [ ^self anySatisfy: [ :each | element = each ] ]
   identityIncludes: element [ ^self anySatisfy: [ :each | element == each ] ]
   includesAll: elements [
@@ -93,6 +97,7 @@ Object subclass: Collection [
   collect: transform [ ^self collect: transform into: self copyEmpty ]
   collect: transform into: result [ self do: [ :each | result add: (transform value: each) ]. ^result ]
   collect: transform as: aClass [ ^aClass newFrom: (self asArray collect: transform) ]
+  collectAsSet: transform [ ^self collect: transform into: Set new ]
   select: test [
     | result |
     result := self copyEmpty.
@@ -113,7 +118,7 @@ Object subclass: Collection [
     self do: [ :each | (test value: each) ifTrue: [ count := count + 1 ] ].
     ^count
   ]
-  detect: test [ ^self detect: test ifNone: [ self errorNotFound: test ] ]
+  detect: test [ ^self detect: test ifNone: [ self errorNoneSatisfies: test ] ]
   detect: test ifNone: noneBlock [
     self do: [ :each | (test value: each) ifTrue: [ ^each ] ].
     ^noneBlock value
@@ -168,6 +173,7 @@ Object subclass: Collection [
   ]
   groupedBy: keyBlock having: test [ ^(self groupedBy: keyBlock) select: test ]
   anyOne [ self do: [ :each | ^each ]. ^self errorEmptyCollection ]
+  any [ ^self anyOne ]
   atRandom [ ^self asArray atRandom ]
   atRandom: random [ ^self asArray atRandom: random ]
 
@@ -183,6 +189,8 @@ Object subclass: Collection [
   min: measure [ ^(self asArray collect: measure) min ]
   range [ ^self max - self min ]
   average [ self emptyCheck. ^self sum / self size ]
+  variance [ ^(self asArray - self average) squared sum / (self size - 1) ]
+  stdev [ ^self variance sqrt ]
   median [
     | sorted |
     self emptyCheck.
@@ -196,6 +204,11 @@ Object subclass: Collection [
   squared [ ^self collect: [ :each | each * each ] ]
   sqrt [ ^self collect: [ :each | each sqrt ] ]
   rounded [ ^self collect: [ :each | each rounded ] ]
+  floor [ ^self collect: [ :each | each floor ] ]
+  ceiling [ ^self collect: [ :each | each ceiling ] ]
+  truncated [ ^self collect: [ :each | each truncated ] ]
+  roundTo: quantum [ ^self elementwise: #roundTo: with: quantum ]
+  raisedTo: power [ ^self elementwise: #raisedTo: with: power ]
   + operand [ ^self elementwise: #+ with: operand ]
   - operand [ ^self elementwise: #- with: operand ]
   * operand [ ^self elementwise: #* with: operand ]
@@ -228,6 +241,7 @@ Object subclass: Collection [
   ]
   & elements [ ^self intersection: elements ]
   union: elements [ ^self species withAll: (self asArray , elements asArray) copyWithoutDuplicates ]
+  | elements [ ^self union: elements ]
   toSearchFor: elements [
     "Myself, or a Set of my elements if so many searches would take longer than making one."
     ^(self size min: elements size) > 32 ifTrue: [ self asSet ] ifFalse: [ self ]
@@ -246,6 +260,7 @@ Object subclass: Collection [
   asIdentitySet [ ^IdentitySet withAll: self ]
   asOrderedCollection [ ^OrderedCollection withAll: self ]
   asLinkedList [ ^LinkedList withAll: self ]
+  asCharacterSet [ ^CharacterSet withAll: self ]
   asDictionary [ ^Dictionary newFrom: self ]
   asOrderedDictionary [ ^OrderedDictionary newFrom: self ]
   asSortedCollection [ ^SortedCollection withAll: self ]
@@ -270,6 +285,9 @@ Object subclass: Collection [
   asStringOn: out delimiter: delimiter [
     self do: [ :each | out nextPutAll: each asString ] separatedBy: [ out nextPutAll: delimiter ]
   ]
+  asStringOn: out delimiter: delimiter last: lastDelimiter [
+    out nextPutAll: (self joinUsing: delimiter last: lastDelimiter)
+  ]
   joinUsing: separator [
     ^String streamContents: [ :out | self asStringOn: out delimiter: separator asString ]
   ]
@@ -286,4 +304,8 @@ Object subclass: Collection [
   emptyCheck [ self isEmpty ifTrue: [ self errorEmptyCollection ] ]
   errorEmptyCollection [ <hidden> ^CollectionIsEmpty signalWith: self ]
   errorNotFound: element [ <hidden> ^NotFound signalFor: element in: self ]
+  errorNoneSatisfies: test [
+    <hidden>
+    ^NotFound signalOn: test reason: 'no element of the ' , self class name , ' satisfies the block'
+  ]
 ]

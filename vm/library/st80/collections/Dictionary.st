@@ -62,6 +62,9 @@ HashedCollection subclass: Dictionary [
   ]
   associationAt: key [ ^self associationAt: key ifAbsent: [ self errorKeyNotFound: key ] ]
   associationAt: key ifAbsent: absentBlock [ ^(array at: (self scanFor: key)) ifNil: [ absentBlock value ] ]
+  associationAt: key ifPresent: presentBlock [
+    ^presentBlock cull: (self associationAt: key ifAbsent: [ ^nil ])
+  ]
   keyAtValue: value [ ^self keyAtValue: value ifAbsent: [ nil ] ]
   keyAtValue: value ifAbsent: absentBlock [
     self keysAndValuesDo: [ :key :each | value = each ifTrue: [ ^key ] ].
@@ -120,6 +123,7 @@ HashedCollection subclass: Dictionary [
   "Testing"
   isDictionary [ ^true ]
   includesKey: key [ ^(array at: (self scanFor: key)) ~~ nil ]
+  includesIdentity: value [ ^self identityIncludes: value ]
   includesAssociation: association [
     ^(self at: association key ifAbsent: [ ^false ]) = association value
   ]

@@ -140,6 +140,7 @@ SequenceableCollection subclass: OrderedCollection [
     ^elements
   ]
   reset [ self removeAll ]
+  removeDuplicates [ | kept | kept := self copyWithoutDuplicates. self removeAll; addAll: kept ]
   removeAllSuchThat: test [
     array := self asArray reject: test.
     firstIndex := 1.

@@ -12,6 +12,12 @@ Collection subclass: SequenceableCollection [
     ^out contents
   ]
   SequenceableCollection class >> writeStream [ ^WriteStream on: (self ofSize: 32) ]
+  SequenceableCollection class >> << writer [ ^self streamContents: writer ]
+  SequenceableCollection class >> streamContents: writer limitedTo: size [
+    | contents |
+    contents := self streamContents: writer.
+    ^contents first: (size min: contents size)
+  ]
   SequenceableCollection class >> join: sequences [ ^self withAll: (sequences gather: [ :each | each ]) ]
 
   "Accessing"
@@ -28,6 +34,8 @@ Collection subclass: SequenceableCollection [
   atAllPut: element [ self from: 1 to: self size put: element ]
   from: start to: stop put: element [ start to: stop do: [ :index | self at: index put: element ]. ^element ]
   atLast: index [ ^self at: self size + 1 - index ]
+  atLast: index put: element [ ^self at: self size + 1 - index put: element ]
+  atLast: index ifAbsent: absentBlock [ ^self at: self size + 1 - index ifAbsent: absentBlock ]
   atPin: index [ ^self at: ((index min: self size) max: 1) ]
   atWrap: index [ ^self at: index - 1 \\ self size + 1 ]
   atWrap: index put: element [ ^self at: index - 1 \\ self size + 1 put: element ]
@@ -44,6 +52,8 @@ Collection subclass: SequenceableCollection [
   ninth [ ^self at: 9 ]
   last [ ^self at: self size ]
   middle [ ^self at: self size // 2 + 1 ]
+  nextToLast [ ^self atLast: 2 ]
+  penultimate [ ^self atLast: 2 ]
   after: element [ ^self after: element ifAbsent: [ self errorNotFound: element ] ]
   after: element ifAbsent: absentBlock [
     ^self at: (self indexOf: element ifAbsent: [ -1 ]) + 1 ifAbsent: absentBlock
@@ -55,18 +65,26 @@ Collection subclass: SequenceableCollection [
   replaceAll: old with: new [
     1 to: self size do: [ :index | (self at: index) = old ifTrue: [ self at: index put: new ] ]
   ]
+  replace: transform [ self withIndexDo: [ :each :index | self at: index put: (transform value: each) ] ]
   replaceFrom: start to: stop with: source [
     source size = (stop - start + 1) ifFalse: [ ^self errorSizeMismatch ].
     self replaceFrom: start to: stop with: source startingAt: 1
   ]
   replaceFrom: start to: stop with: source startingAt: sourceStart [
     | offset |
+    self checkRangeFrom: start to: stop.
     offset := sourceStart - start.
     (source == self and: [ offset < 0 ])
       ifTrue: [ stop to: start by: -1 do: [ :index | self at: index put: (source at: index + offset) ] ]
       ifFalse: [ start to: stop do: [ :index | self at: index put: (source at: index + offset) ] ]
   ]
-  replaceFrom: start to: stop withObject: element [ self from: start to: stop put: element ]
+  replaceFrom: start to: stop withObject: element [
+    self checkRangeFrom: start to: stop; from: start to: stop put: element
+  ]
+  checkRangeFrom: start to: stop [
+    "Only a range that runs backwards can be wrong without at:put: noticing."
+    (start > self size and: [ stop < (start - 1) ]) ifTrue: [ self errorSubscriptBounds: start ]
+  ]
   remove: element ifAbsent: absentBlock [ ^self shouldNotImplement ]
 
   "Comparing"
@@ -114,6 +132,32 @@ Collection subclass: SequenceableCollection [
     ^self findFirst: [ :each | elements includes: each ] startingAt: start
   ]
   lastIndexOf: element [ ^self findLast: [ :each | each = element ] ]
+  lastIndexOf: element startingAt: start [
+    start to: 1 by: -1 do: [ :index | (self at: index) = element ifTrue: [ ^index ] ].
+    ^0
+  ]
+  lastIndexOf: element startingAt: start ifAbsent: absentBlock [
+    ^self found: (self lastIndexOf: element startingAt: start) ifAbsent: absentBlock
+  ]
+  indexOfAnyOf: elements startingAt: start ifAbsent: absentBlock [
+    ^self found: (self indexOfAnyOf: elements startingAt: start) ifAbsent: absentBlock
+  ]
+  includesSubsequence: part [ ^part isEmpty or: [ (self indexOfSubCollection: part) > 0 ] ]
+  findBinary: direction [ ^self findBinary: direction ifNone: [ self errorNoneSatisfies: direction ] ]
+  findBinary: direction ifNone: noneBlock [
+    ^self at: (self findBinaryIndex: direction ifNone: [ ^noneBlock value ])
+  ]
+  findBinaryIndex: direction ifNone: noneBlock [
+    "The block answers 0 for the element, less if the search must go left, and more if right."
+    | low high middle sign |
+    low := 1.
+    high := self size.
+    [ low <= high ] whileTrue: [
+      middle := low + high // 2.
+      (sign := direction value: (self at: middle)) = 0 ifTrue: [ ^middle ].
+      sign < 0 ifTrue: [ high := middle - 1 ] ifFalse: [ low := middle + 1 ] ].
+    ^noneBlock cull: high cull: low
+  ]
   lastIndexOf: element ifAbsent: absentBlock [
     ^self found: (self lastIndexOf: element) ifAbsent: absentBlock
   ]
@@ -126,7 +170,7 @@ Collection subclass: SequenceableCollection [
     self size to: 1 by: -1 do: [ :index | (test value: (self at: index)) ifTrue: [ ^index ] ].
     ^0
   ]
-  detectIndex: test [ ^self detectIndex: test ifNone: [ self errorNotFound: test ] ]
+  detectIndex: test [ ^self detectIndex: test ifNone: [ self errorNoneSatisfies: test ] ]
   detectIndex: test ifNone: noneBlock [ ^self found: (self findFirst: test) ifAbsent: noneBlock ]
   indexOfSubCollection: part [ ^self indexOfSubCollection: part startingAt: 1 ]
   indexOfSubCollection: part startingAt: start [
@@ -170,6 +214,17 @@ Collection subclass: SequenceableCollection [
   ]
   overlappingPairsDo: action [ self allButLast with: self allButFirst do: action ]
   overlappingPairsCollect: transform [ ^self allButLast with: self allButFirst collect: transform ]
+  groupsOf: count [
+    ^(count to: self size by: count) collect: [ :stop | self copyFrom: stop - count + 1 to: stop ]
+  ]
+  groupsOf: count atATimeDo: action [ self groupsOf: count atATimeCollect: action ]
+  groupsOf: count atATimeCollect: transform [
+    ^(self groupsOf: count) collect: [ :group |
+      transform numArgs > 1
+        ifTrue: [ transform valueWithArguments: group asArray ]
+        ifFalse: [ transform value: group ] ]
+  ]
+  groupByRuns: test [ ^((self splitWhere: [ :each | (test value: each) not ]) reject: #isEmpty) asArray ]
   collect: transform [
     | result |
     result := self blankOfSize: self size.
@@ -195,9 +250,18 @@ Collection subclass: SequenceableCollection [
     ^result copyFrom: 1 to: count
   ]
   reduceLeft: combine [ ^self fold: combine ]
+  withIndexSelect: test [
+    | index |
+    index := 0.
+    ^self select: [ :each | test value: each value: (index := index + 1) ]
+  ]
   reduceRight: combine [ ^self reversed fold: [ :result :each | combine value: each value: result ] ]
   permutationsDo: action [ (Arrangements of: self) permutationsDo: action ]
   combinations: count atATimeDo: action [ (Arrangements of: self) combinations: count do: action ]
+  combinations [
+    ^Array streamContents: [ :out |
+      1 to: self size do: [ :count | self combinations: count atATimeDo: [ :each | out nextPut: each copy ] ] ]
+  ]
 
   "Copying"
   blankOfSize: size [
@@ -220,6 +284,11 @@ Collection subclass: SequenceableCollection [
   ]
   first: count [ ^self copyFrom: 1 to: count ]
   last: count [ ^self copyFrom: self size - count + 1 to: self size ]
+  copyLast: count [ ^self last: count ]
+  copyWithoutFirst [ ^self allButFirst ]
+  forceTo: size paddingWith: element [
+    ^(self first: (size min: self size)) , (Array new: (size - self size max: 0) withAll: element)
+  ]
   allButFirst [ ^self allButFirst: 1 ]
   allButFirst: count [ ^self copyFrom: count + 1 to: self size ]
   allButLast [ ^self allButLast: 1 ]
@@ -275,6 +344,7 @@ Collection subclass: SequenceableCollection [
 
   "Splitting and joining"
   splitOn: separator [ ^separator split: self ]
+  splitOn: separator do: action [ (self splitOn: separator) do: action ]
   split: sequence [ ^sequence splitOnSubCollection: self ]
   splitWhere: test [ ^self splitBy: [ :start | self findFirst: test startingAt: start ] width: 1 ]
   splitOnSubCollection: part [

@@ -26,6 +26,11 @@ Stream subclass: PositionableStream [
   setToEnd [ self position: self size ]
   skip: count [ self position: ((self position + count max: 0) min: self size) ]
   back [ self position: self position - 1. ^self peek ]
+  atStart [ ^self position = 0 ]
+  peek: count [ | place | place := self position. ^[ self next: count ] ensure: [ self position: place ] ]
+  nextMatchAll: sequence [
+    ^((self peek: sequence size) hasEqualElements: sequence) and: [ self next: sequence size. true ]
+  ]
 
   atEnd [ ^position >= readLimit ]
   next [ ^position < readLimit ifTrue: [ collection at: (position := position + 1) ] ]
@@ -33,9 +38,10 @@ Stream subclass: PositionableStream [
   peekBack [ ^position > 0 ifTrue: [ collection at: position ] ]
   next: count [
     | start |
+    self checkCount: count.
     start := position + 1.
     position := (position + count min: readLimit) max: position.
     ^collection copyFrom: start to: position
   ]
-  upToEnd [ ^self next: readLimit - position ]
+  upToEnd [ ^self next: (readLimit - position max: 0) ]
 ]

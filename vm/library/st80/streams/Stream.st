@@ -17,10 +17,14 @@ Object subclass: Stream [
   do: action [ [ self atEnd ] whileFalse: [ action value: self next ] ]
   next: count [ ^self nextOneByOne: count ]
   nextOneByOne: count [
+    self checkCount: count.
     ^self collectionSpecies streamContents: [ :out |
       [ out position >= count or: [ self atEnd ] ] whileFalse: [ out nextPut: self next ] ]
   ]
+  checkCount: count [ count < 0 ifTrue: [ self error: 'a stream cannot read a negative number of elements' ] ]
   nextAvailable: count [ ^self next: count ]
+  basicNext [ ^self next ]
+  nextNumber: byteCount [ ^(self next: byteCount) asByteArray asInteger ]
   next: count into: buffer [ ^self next: count into: buffer startingAt: 1 ]
   next: count into: buffer startingAt: start [
     | read |
@@ -47,10 +51,11 @@ Object subclass: Stream [
     self do: [ :each | each = element ifTrue: [ ^out contents ]. out nextPut: each ].
     ^out contents
   ]
-  upToAnyOf: elements [
+  upToAnyOf: elements [ ^self upToAnyOf: elements do: [ :found | ] ]
+  upToAnyOf: elements do: foundBlock [
     | result |
     result := self nextWhile: [ :each | (elements includes: each) not ].
-    self atEnd ifFalse: [ self next ].
+    self atEnd ifFalse: [ foundBlock value: self next ].
     ^result
   ]
   upToAll: sequence [ ^self upToAll: sequence ifMissing: [ :rest | rest ] ]
@@ -77,6 +82,8 @@ Object subclass: Stream [
   skipToAll: sequence [ self upToAll: sequence ifMissing: [ :rest | ^false ]. ^true ]
   match: sequence [ ^self skipToAll: sequence ]
   skipSeparators [ [ self atEnd not and: [ self peek isSeparator ] ] whileTrue: [ self next ] ]
+  skipSeparatorsAndPeekNext [ ^self skipSeparators; peek ]
+  nextPutAllOn: out [ out nextPutAll: self upToEnd ]
   collect: transform [ ^(self upToEnd asArray collect: transform) readStream ]
   select: test [ ^(self upToEnd select: test) readStream ]
   reject: test [ ^(self upToEnd reject: test) readStream ]
@@ -86,6 +93,10 @@ Object subclass: Stream [
   nextPut: element [ ^self subclassResponsibility ]
   nextPutAll: elements [ elements do: [ :each | self nextPut: each ]. ^elements ]
   next: count put: element [ count timesRepeat: [ self nextPut: element ]. ^element ]
+  basicNextPut: element [ ^self nextPut: element ]
+  nextNumber: byteCount put: integer [
+    byteCount - 1 to: 0 by: -1 do: [ :index | self nextPut: (integer >> (index * 8) bitAnd: 255) ]
+  ]
   next: count putAll: sequence [ ^self next: count putAll: sequence startingAt: 1 ]
   next: count putAll: sequence startingAt: start [
     self nextPutAll: (sequence copyFrom: start to: start + count - 1).
@@ -95,6 +106,7 @@ Object subclass: Stream [
   print: anObject [ anObject printOn: self ]
   store: anObject [ anObject storeOn: self ]
   display: anObject [ self nextPutAll: anObject displayString ]
+  displayNl: anObject [ self display: anObject; nl ]
   cr [ self nextPut: Character cr ]
   lf [ self nextPut: Character lf ]
   nl [ self lf ]

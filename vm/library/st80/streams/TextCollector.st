@@ -24,12 +24,11 @@ Stream subclass: TextCollector [
   showln: anObject [ self cr; show: anObject ]
   crShow: anObject [ self cr; show: anObject ]
   showOnNewLine: anObject [ self crShow: anObject ]
-  display: anObject [ self nextPutAll: anObject displayString ]
-  displayNl: anObject [ self display: anObject; cr ]
   print: anObject [ self nextPutAll: anObject printString ]
   endEntry [ self flush ]
   clear [ ]
   open [ ]
+  printOn: out [ out nextPutAll: (isError ifTrue: [ 'stderr' ] ifFalse: [ 'Transcript' ]) ]
   flush [ <primitive: 'Image>>flush'> ]
   next [ ^self shouldNotImplement ]
 

@@ -41,5 +41,7 @@ PositionableStream subclass: WriteStream [
     writeLimit := collection size
   ]
   ensureASpace [ self ensureEndsWith: Character space ]
+  ensureNoSpace [ self peekLast == Character space ifTrue: [ self skip: -1 ] ]
+  truncate [ readLimit := position ]
   ensureEndsWith: element [ (position = 0 or: [ self last = element ]) ifFalse: [ self nextPut: element ] ]
 ]

@@ -5,6 +5,7 @@ Magnitude subclass: Character [
     ^self error: code printString , ' is not the code of a character'
   ]
   Character class >> codePoint: code [ ^self value: code ]
+  Character class >> new [ ^self error: 'a Character is made by Character value:' ]
   Character class >> asciiValue: code [ ^self value: code ]
   Character class >> digitValue: digit [ ^'0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ' at: digit + 1 ]
   Character class >> null [ ^self value: 0 ]
@@ -78,6 +79,7 @@ Magnitude subclass: Character [
   asCharacter [ ^self ]
   asString [ ^String with: self ]
   asSymbol [ ^self asString asSymbol ]
+  asText [ ^self asString asText ]
   displayString [ ^self asString ]
   to: last [ ^(self value to: last value) collect: [ :code | Character value: code ] ]
   , text [ ^self asString , text asString ]

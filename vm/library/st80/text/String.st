@@ -21,7 +21,9 @@ ArrayedCollection subclass: String [
   ]
   copyFrom: start to: stop [ <primitive: 'Indexed>>copyFrom:to:'> ^super copyFrom: start to: stop ]
   , other [
-    <primitive: 'Text>>,'> ^super , (other isCollection ifTrue: [ other ] ifFalse: [ other asString ])
+    <primitive: 'Text>>,'>
+    other isCollection ifTrue: [ ^super , other ].
+    ^self error: 'only a collection can be joined to a String, not ' , other printString
   ]
   = other [ <primitive: 'Text>>='> ^false ]
   hash [ <primitive: 'Text>>hash'> ]
@@ -96,6 +98,18 @@ ArrayedCollection subclass: String [
     ^part isEmpty or: [ (self findString: part startingAt: 1 caseSensitive: exact) > 0 ]
   ]
   includesSubString: part [ ^self includesSubstring: part ]
+  beginsWith: prefix caseSensitive: exact [
+    ^exact ifTrue: [ self beginsWith: prefix ] ifFalse: [ self asLowercase beginsWith: prefix asLowercase ]
+  ]
+  occurrencesOfString: part [ ^(self splitOnSubCollection: part) size - 1 ]
+  findDelimiters: delimiters startingAt: start [
+    ^self indexOfAnyOf: delimiters startingAt: start ifAbsent: [ self size + 1 ]
+  ]
+  skipDelimiters: delimiters startingAt: start [
+    ^self
+      found: (self findFirst: [ :each | (delimiters includes: each) not ] startingAt: start)
+      ifAbsent: [ self size + 1 ]
+  ]
 
   "Splitting and joining"
   substrings [ ^self substrings: Character separators ]
@@ -110,6 +124,9 @@ ArrayedCollection subclass: String [
   lines [ ^Array streamContents: [ :out | self linesDo: [ :line | out nextPut: line ] ] ]
   linesDo: action [ self readStream linesDo: action ]
   lineCount [ ^self lines size ]
+  lineNumber: index [ ^self lines at: index ifAbsent: nil ]
+  splitCamelCase [ ^TextConverter wordsOfCamelCase: self ]
+  copyUpToSubstring: part [ ^self readStream upToAll: part ]
   join: parts [ ^parts joinUsing: self ]
   repeat: count [ ^String streamContents: [ :out | count timesRepeat: [ out nextPutAll: self ] ] ]
 
@@ -142,6 +159,16 @@ ArrayedCollection subclass: String [
     ^(self first: size - 2 // 2) , '...' , (self last: size - 3 // 2)
   ]
   surroundedBy: text [ ^text , self , text ]
+  surroundedBySingleQuotes [ ^self surroundedBy: '''' ]
+  withoutQuoting [
+    ^(self size > 1 and: [ self first == self last and: [ '''"' includes: self first ] ])
+      ifTrue: [ self copyFrom: 2 to: self size - 1 ]
+      ifFalse: [ self ]
+  ]
+  withSeparatorsCompacted [ ^self copyWithRegex: '\s+' matchesReplacedWith: ' ' ]
+  truncateWithElipsisTo: size [
+    ^self size <= size ifTrue: [ self ] ifFalse: [ (self first: (size - 3 max: 0)) , '...' ]
+  ]
 
   "Converting"
   asString [ ^self ]
@@ -152,6 +179,15 @@ ArrayedCollection subclass: String [
   translateToLowercase [ self replaceFrom: 1 to: self size with: self asLowercase ]
   capitalized [ ^(self truncateTo: 1) asUppercase , (self copyFrom: 2) ]
   uncapitalized [ ^(self truncateTo: 1) asLowercase , (self copyFrom: 2) ]
+  withFirstCharacterDownshifted [ ^self uncapitalized ]
+  asPlural [ ^self , 's' ]
+  asPluralBasedOn: amount [
+    ^(amount isCollection ifTrue: [ amount size ] ifFalse: [ amount ]) = 1
+      ifTrue: [ self ]
+      ifFalse: [ self asPlural ]
+  ]
+  onlyLetters [ ^self select: [ :each | each isLetter ] ]
+  asCharacter [ ^self first ]
   asCamelCase [ ^'' join: (self substrings collect: [ :word | word capitalized ]) ]
   asByteArray [ ^self collect: [ :each | each value ] as: ByteArray ]
   byteAt: index [ ^(self at: index) value ]
@@ -161,6 +197,11 @@ ArrayedCollection subclass: String [
   asInteger [ ^TextConverter firstIntegerIn: self ]
   asSignedInteger [ ^self asInteger ]
   asUnsignedInteger [ ^self asInteger ifNotNil: [ :number | number abs ] ]
+  elementwise: selector with: operand [ ^self error: 'a String does no arithmetic' ]
+  adaptToNumber: number andSend: selector [
+    ^self error: 'the argument of ' , selector , ' must be a number, not ' , self printString
+  ]
+  base64Encoded [ ^self asByteArray base64Encoded ]
   base64Decoded [ ^Base64 decode: self ]
   withLineEndings: ending [ ^TextConverter text: self withLineEndings: ending ]
   withUnixLineEndings [ ^self withLineEndings: String lf ]
@@ -208,6 +249,8 @@ ArrayedCollection subclass: String [
     ^regex asRegex copy: self translatingMatchesUsing: transform
   ]
   ~ regex [ ^regex asRegex search: self ]
+  copyReplacingAllRegex: regex with: text [ ^self copyWithRegex: regex matchesReplacedWith: text ]
+  replacingAllRegex: regex with: text [ ^self copyWithRegex: regex matchesReplacedWith: text ]
   tokenize: regex [ ^(regex asRegex split: self) asArray ]
   asText [ ^Text fromString: self ]
 ]

@@ -30,6 +30,8 @@ String subclass: Symbol [
       ifFalse: [ { self asString } ]
   ]
   asMutator [ ^(self copyWith: $:) asSymbol ]
+  asSimpleSetter [ ^self asMutator ]
+  asSimpleGetter [ ^(self withoutSuffix: ':') asSymbol ]
 
   "In place of a block"
   value: receiver [ ^receiver perform: self ]

@@ -12,6 +12,9 @@ Object subclass: TextConverter [
     joined := text lines joinUsing: ending.
     ^(text notEmpty and: [ text last isLineBreak ]) ifTrue: [ joined , ending ] ifFalse: [ joined ]
   ]
+  TextConverter class >> wordsOfCamelCase: text [
+    ^text allRegexMatches: '[[:upper:]]+[^[:upper:]]*|[^[:upper:]]+'
+  ]
   TextConverter class >> readLiteralFrom: in [
     in skipTo: $'.
     ^String streamContents: [ :out |
