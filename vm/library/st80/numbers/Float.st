@@ -39,7 +39,7 @@ Number subclass: Float [
   = other [ <primitive: 'Exact>>='> ^self equalsOtherKind: other ]
   ~= other [ <primitive: 'Exact>>~='> ^(self equalsOtherKind: other) not ]
   hash [ <primitive: 'Exact>>hash'> ]
-  identityHash [ ^self asIEEE64BitWord hash ]
+  identityHash [ ^self hash bitXor: 16r2AAAAAAA ]
   abs [ <primitive: 'Exact>>abs'> ]
   negated [ <primitive: 'Exact>>negated'> ]
   max: number [ <primitive: 'Exact>>max:'> ^super max: number ]
