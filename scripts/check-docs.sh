@@ -24,6 +24,7 @@ run_shown() {
         *'[OPTIONS]'* | *FILE* | 'somlab list '*'|'* | 'cargo test'*) ;; # A synopsis, or a step of CI's own.
         *mmtk*) ;; # These need a build of their own. `cargo test --features mmtk` runs their like.
         *evaluation.toml* | 'somlab characterize --out'* | 'somlab characterize mine.toml'*) ;; # Long; tests run smaller ones.
+        *outside.toml*) ;; # Outside programs are not at hand.
         'cargo install'*) (cd "$project" && run "command $line") ;;
         'somlab reproduce --out'*) run "$line --quick" ;;
         'somlab minheap') run "$line richards" ;;

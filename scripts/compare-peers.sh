@@ -33,20 +33,8 @@ shift 3
 mkdir -p "$out"
 out=$(cd "$out" && pwd)
 
-# The argument as a TOML string.
-string() {
-    local text=${1//\\/\\\\}
-    echo "\"${text//\"/\\\"}\""
-}
-
-# The arguments as a TOML array of strings.
-array() {
-    local word words=
-    for word in "$@"; do
-        words+="$(string "$word"), "
-    done
-    echo "[$words]"
-}
+# shellcheck source=scripts/experiment-words.sh
+source "$project/scripts/experiment-words.sh"
 
 # The absolute path that the variable named holds, for a peer with its own version of awfy.
 given_path() {
@@ -88,13 +76,7 @@ awfy_program() {
 
 suite_awfy() {
     local sizes
-    case ${SIZES:-small} in
-    small) sizes=(Bounce:100 CD:100 DeltaBlue:1200 Havlak:15 Json:20 List:100 Mandelbrot:500
-        NBody:250000 Permute:100 Queens:100 Richards:5 Sieve:200 Storage:100 Towers:50) ;;
-    standard) sizes=(Bounce:1500 CD:250 DeltaBlue:12000 Havlak:1500 Json:100 List:1500 Mandelbrot:500
-        NBody:250000 Permute:1000 Queens:1000 Richards:100 Sieve:3000 Storage:1000 Towers:600) ;;
-    *) echo "unknown SIZES $SIZES; the valid ones are small, standard" >&2 && exit 2 ;;
-    esac
+    choose_awfy_sizes
     echo "workloads = [$(workloads awfy "${sizes[@]}")]"
     awfy_program
 }
