@@ -13,6 +13,7 @@ mod list;
 mod profile;
 mod programs;
 mod repl;
+mod testing;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -41,6 +42,8 @@ struct Cli {
 enum Command {
     #[command(flatten)]
     Program(programs::Command),
+    /// Load Smalltalk-80 files and packages, and run their SUnit tests
+    Test(testing::Arguments),
     /// List strategies, workloads or claims, one a line
     List { what: list::What },
     /// Show the call sites, hot methods, allocation sites and collections of a program or workload
@@ -59,6 +62,7 @@ pub fn main(registry: &Registry) -> ExitCode {
     let matches = help::with_examples(Cli::command()).get_matches_from(words);
     match Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command {
         Command::Program(command) => programs::run(command, registry),
+        Command::Test(arguments) => testing::run(arguments, registry),
         Command::List { what } => list::run(what, registry),
         Command::Profile(arguments) => profile::run(arguments, registry),
         Command::Conform(arguments) => conformance::run(&arguments, registry),

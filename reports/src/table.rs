@@ -27,6 +27,14 @@ impl Table {
         Self { header: narrow(&self.header), rows: self.rows.iter().map(narrow).collect() }
     }
 
+    pub(crate) fn remove_column(&mut self, name: &str) {
+        if let Some(column) = self.header.iter().position(|it| it == name) {
+            for line in [&mut self.header].into_iter().chain(&mut self.rows) {
+                line.remove(column);
+            }
+        }
+    }
+
     /// Aligned columns, for a terminal.
     pub fn to_text(&self) -> String {
         let width = |column: usize| self.lines().map(|line| line[column].chars().count()).max();

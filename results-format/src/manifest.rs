@@ -83,8 +83,25 @@ pub struct Experiment {
     pub heap_baseline: Vec<String>,
     /// A digest of each of the user's programs and outside VMs, so that an edit is noticed.
     pub inputs: BTreeMap<String, String>,
+    /// What each of the user's programs is made of.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub sources: BTreeMap<String, Sources>,
     /// What the experiment leaves out, in sentences for the reader.
     pub notes: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sources {
+    pub dialect: String,
+    /// The classes of its class path, and then what it loads, in order.
+    pub files: Vec<SourceFile>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SourceFile {
+    pub name: String,
+    /// XXH64 of its bytes.
+    pub digest: String,
 }
 
 fn default_margin() -> f64 {
@@ -110,6 +127,7 @@ impl Default for Experiment {
             fold_alike: false,
             heap_baseline: Vec::new(),
             inputs: BTreeMap::new(),
+            sources: BTreeMap::new(),
             notes: Vec::new(),
         }
     }

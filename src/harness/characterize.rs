@@ -4,26 +4,28 @@ use std::path::PathBuf;
 
 use somlab_reports::characteristics::{check_folder, write_characteristics};
 use somlab_strategies::{Registry, Setup};
-use somlab_workloads::{Error, Plan, characterize};
+use somlab_workloads::{Error, characterize};
 
 use super::measuring::command_line;
-use super::operands::experiment_file;
+use super::operands::{Preload, plan};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Workloads such as suite:size=small, or one experiment file with programs of your own
-    #[arg(value_name = "WORKLOAD|EXPERIMENT.toml", default_value = "suite")]
+    /// Workloads such as suite:size=small, programs' files, packages of tests, or one experiment file
+    #[arg(value_name = "WORKLOAD|PATH|EXPERIMENT.toml", default_value = "suite")]
     workloads: Vec<String>,
+    #[command(flatten)]
+    load: Preload,
     /// Where to put characteristics.csv and the page
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
 }
 
-pub fn run(Arguments { workloads, out }: &Arguments, registry: &Registry) -> Result<u8, Error> {
-    let plan = match experiment_file(workloads)? {
-        Some(file) => Plan::load(file, registry)?,
-        None => Plan::of_lists(workloads, &[], registry)?,
-    };
+pub fn run(
+    Arguments { workloads, load, out }: &Arguments,
+    registry: &Registry,
+) -> Result<u8, Error> {
+    let plan = plan(workloads, load, &[], registry)?;
     check_folder(out)?;
 
     let (launcher, observer) = (super::launcher()?, super::launcher_of(super::OBSERVER_COMMAND)?);

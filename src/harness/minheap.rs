@@ -10,9 +10,10 @@ use somlab_reports::units::{Unit, counted};
 use somlab_results::{Axis, Configuration, Failure};
 use somlab_strategies::Registry;
 use somlab_vm::heap::THRASHING_RULE;
-use somlab_workloads::{Below, Error, Journal, MinimumHeap, Plan, new_manifest};
+use somlab_workloads::{Below, Error, Journal, MinimumHeap, new_manifest};
 
 use super::measuring::{command_line, fresh_folder};
+use super::operands::{Preload, plan};
 
 const TABLE_FILE: &str = "minheap.csv";
 /// What a heap's minimum depends on. The dispatch strategy keeps nothing there.
@@ -21,9 +22,11 @@ const HEADER: [&str; 7] = ["workload", "gc", "tier", "disabled", "bytes", "size"
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Workloads such as trees:depth=10, or one experiment file [default: every workload]
-    #[arg(value_name = "WORKLOAD|EXPERIMENT.toml")]
+    /// Workloads such as trees:depth=10, programs' files, packages of tests, or one experiment file [default: every workload]
+    #[arg(value_name = "WORKLOAD|PATH|EXPERIMENT.toml")]
     workloads: Vec<String>,
+    #[command(flatten)]
+    load: Preload,
     /// A collector; repeat it for more [default: every collector]
     #[arg(long, value_name = "SPEC")]
     gc: Vec<String>,
@@ -36,7 +39,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, registry: &Registry) -> Result<u8, Error> {
-    let plan = plan(arguments, registry)?;
+    let plan = plan(&arguments.workloads, &arguments.load, &arguments.gc, registry)?;
     let mut searches = plan.experiment.configurations();
     let mut seen = HashSet::new();
     searches.retain(|search| !search.is_outside() && seen.insert(search.label(&AXES)));
@@ -78,16 +81,6 @@ pub fn run(arguments: &Arguments, registry: &Registry) -> Result<u8, Error> {
         tell(&format!("To resume, repeat the command with --out {}", out.display()));
     }
     searched.map(|()| super::exit_status(failures.iter()))
-}
-
-fn plan(Arguments { workloads, gc, .. }: &Arguments, registry: &Registry) -> Result<Plan, Error> {
-    match super::operands::experiment_file(workloads)? {
-        Some(file) if gc.is_empty() => Plan::load(file, registry),
-        Some(file) => {
-            Err(Error::BadExperiment(format!("{} names the collectors; drop --gc", file.display())))
-        }
-        None => Plan::of_lists(workloads, gc, registry),
-    }
 }
 
 fn tell(text: &str) {

@@ -8,8 +8,8 @@ use std::process::ExitCode;
 
 use somlab_reports::table::Table;
 use somlab_strategies::{Registry, SetupError};
-use somlab_vm::{Error, Options, Vm};
-use somlab_workloads::{ITERATE, standalone};
+use somlab_vm::{Dialect, Error, Options, Vm};
+use somlab_workloads::{ITERATE, TestRun, standalone};
 
 use crate::programs::{Machine, report};
 
@@ -20,14 +20,20 @@ pub struct Arguments {
     /// Rows of each table to show
     #[arg(long, value_name = "N", default_value_t = 10)]
     top: usize,
-    /// Iterations of a workload
+    /// Iterations of a workload, of tests or of --eval
     #[arg(long, value_name = "N", default_value_t = 3)]
     iterations: u32,
     /// A new or empty folder for the whole tables, and for the folded stacks of a flame graph
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// A workload such as trees:depth=10, or a program's file and its arguments
-    #[arg(required = true, trailing_var_arg = true, value_names = ["FILE|WORKLOAD", "ARGS"], num_args = 1..)]
+    /// Profile these statements, and no program
+    #[arg(long, value_name = "STATEMENTS", allow_hyphen_values = true, conflicts_with = "program")]
+    eval: Option<String>,
+    /// Load the file and profile its SUnit tests, as for a package
+    #[arg(long, conflicts_with = "eval")]
+    tests: bool,
+    /// A workload such as trees:depth=10, a package of tests, or a program's file and its arguments
+    #[arg(required_unless_present = "eval", trailing_var_arg = true, value_names = ["FILE|PACKAGE|WORKLOAD", "ARGS"], num_args = 1..)]
     program: Vec<String>,
 }
 
@@ -36,26 +42,49 @@ pub fn run(arguments: Arguments, registry: &Registry) -> ExitCode {
 }
 
 fn profile(
-    Arguments { mut machine, top, iterations, out, program }: Arguments,
+    Arguments { mut machine, top, iterations, out, eval, tests, program }: Arguments,
     registry: &Registry,
 ) -> Result<(), SetupError> {
     let base = Options { probes: true, ..Options::default() };
     out.as_deref().map(claim_folder).transpose()?;
-    let Some(workload) = standalone(&program[0])? else {
-        let class = machine
-            .find_class(&program[0])
-            .map_err(|error| format!("{error}; nor is it in `somlab list workloads`"))?;
+    if let Some(statements) = eval {
+        // Printing the value would run methods that are not the program's.
+        let statements = format!("[{statements}\n] value. nil");
+        let once = |vm: &mut Vm| vm.evaluate_to_data(&statements).map(drop);
         return machine.run_with(registry, base, |vm| {
-            watch(vm, top, out, |vm| vm.run_class(&class, &program[1..]))
+            watch(vm, top, out, |vm| (0..iterations).try_for_each(|_| once(vm)))
+        });
+    }
+    let (word, arguments) = (&program[0], &program[1..]);
+    let workload = standalone(word)?.filter(|_| !tests);
+    if workload.is_none() && !tests && !is_package(word.as_ref()) {
+        let program = machine
+            .program(word)
+            .map_err(|error| format!("{error}; nor is it in `somlab list workloads`"))?;
+        return machine
+            .run_with(registry, base, |vm| watch(vm, top, out, |vm| program.run(vm, arguments)));
+    }
+    if let Some(extra) = arguments.first() {
+        return Err(format!("{word} takes no `{extra}`; put options before it, and write a workload's parameters as name:key=value").into());
+    }
+    let Some(workload) = workload else {
+        machine.load_also([PathBuf::from(word)]);
+        let once = |vm: &mut Vm| TestRun::default().run(vm).map(drop);
+        return machine.run_with(registry, base, |vm| {
+            watch(vm, top, out, |vm| (0..iterations).try_for_each(|_| once(vm)))
         });
     };
-    if let Some(extra) = program.get(1) {
-        return Err(format!("a workload takes no `{extra}`; put options before it, and write parameters as name:key=value").into());
+    if machine.dialect() != Dialect::Som {
+        return Err(format!("{word} is a SOM program, and takes no Smalltalk-80").into());
     }
     machine.run_with(registry, Options { sources: workload.sources, ..base }, |vm| {
         vm.evaluate(&workload.set_up)?;
         watch(vm, top, out, |vm| (0..iterations).try_for_each(|_| iterate(vm)))
     })
+}
+
+fn is_package(path: &Path) -> bool {
+    path.is_dir() && Dialect::of_path(path) == Some(Dialect::St80)
 }
 
 fn iterate(vm: &mut Vm) -> Result<(), Error> {

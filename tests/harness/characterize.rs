@@ -81,7 +81,7 @@ fn a_program_that_times_itself_is_counted_by_the_iteration_and_a_failure_has_a_r
 fn a_mistake_is_named_and_no_other_page_is_replaced() {
     let lab = lab("'known:count=4'");
     lab.run("characterize nonesuch --out out").assert(2, "unknown workload `nonesuch`");
-    lab.run("characterize Known.som --out out").assert(2, "[[program]]");
+    lab.run("characterize Gone.som --out out").assert(2, "there is no file");
     lab.run("characterize richards E.TOML --out out").assert(2, "must stand alone");
     lab.write("index.html", "mine");
     lab.run("characterize e.toml --out .").assert(2, "choose another folder");

@@ -5,6 +5,7 @@ mod claims;
 mod gate;
 mod minheap;
 mod outside;
+mod st80;
 mod suite;
 mod tiers;
 mod version_1;

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use include_dir::{Dir, include_dir};
 use serde::Deserialize;
+use somlab_vm::Dialect;
 
 use crate::suite;
 
@@ -112,16 +113,19 @@ pub fn standalone(spec: &str) -> Result<Option<Standalone>, String> {
     }
     Ok(built_in(name, &crate::experiment::split(spec)?.1)?.map(|workload| Standalone {
         sources: sources(name),
-        set_up: set_up_statements(&workload.class, &workload.parameters),
+        set_up: set_up_statements(&workload.class, &workload.parameters, Dialect::Som),
     }))
 }
 
-pub(crate) fn set_up_statements(class: &str, parameters: &[(String, i64)]) -> String {
+pub(crate) fn set_up_statements(
+    class: &str,
+    parameters: &[(String, i64)],
+    dialect: Dialect,
+) -> String {
     let setters: String =
         parameters.iter().map(|(name, value)| format!("w {name}: {value}. ")).collect();
-    format!(
-        "| w | w := {class} new. {setters}w setUp. system global: #MeasuredWorkload put: w. nil"
-    )
+    let bind = if dialect == Dialect::Som { "system global:" } else { "Smalltalk at:" };
+    format!("| w | w := {class} new. {setters}w setUp. {bind} #MeasuredWorkload put: w. nil")
 }
 
 impl Workload {

@@ -10,12 +10,13 @@ use std::{hint, process, thread};
 use cpu_time::ProcessTime;
 use somlab_results::pauses::{self, Pause};
 use somlab_results::queue::Request;
-use somlab_results::{Failure, Measurement, RunKind, Status, metric};
+use somlab_results::{Failure, Measurement, RunKind, metric};
 use somlab_strategies::{Registry, Setup, Spec, parse_tier};
 use somlab_vm::{Optimizations, Options, Vm, clear_branch_history, with_random_placement};
 
 use self::requests::Clock;
-use crate::job::{ANSWER_MARK, Answer, Job, Order, Program, Summary, Timing};
+use crate::driver::{Driver, failure, run_failure};
+use crate::job::{ANSWER_MARK, Answer, Job, Order, Summary, Timing};
 use crate::minheap::CANNOT_START;
 use crate::{catalog, profiled};
 
@@ -64,25 +65,24 @@ fn measure(job: &Job, summary: &Summary, registry: &Registry) -> Answer {
         requests: Vec::new(),
     };
     let program = &job.program;
-    set_up(&mut recorder.vm, program)?;
+    let mut driver = Driver::prepare(&mut recorder.vm, program)?;
     if job.kind == RunKind::Profiled {
         recorder.vm.start_profile();
     }
-    match program.timing {
-        Timing::Whole => recorder.record(1, |vm| run_main(vm, program))?,
-        Timing::Rebench => recorder.record(0, |vm| run_main(vm, program))?,
-        Timing::Iterate => {
-            for iteration in 1..=job.iterations {
-                recorder.record(iteration, |vm| iterate(vm, iteration))?;
-            }
-        }
+    let iterations = match program.timing {
+        Timing::Whole => 1..=1,
+        Timing::Rebench => 0..=0,
+        Timing::Iterate => 1..=job.iterations,
+    };
+    for iteration in iterations {
+        recorder.record(iteration, |vm| driver.run(vm, iteration))?;
     }
     if job.kind == RunKind::Profiled {
-        return Ok(profiled::counts(&recorder.vm.profile()));
+        return Ok(profiled::counts(&recorder.vm.profile(), program));
     }
     recorder.record_final_counts();
     recorder.record_summaries();
-    check_checksum(&mut recorder.vm, program)?;
+    driver.check_checksum(&mut recorder.vm)?;
     Ok(recorder.measurements)
 }
 
@@ -93,6 +93,8 @@ pub(crate) fn setup(job: &Job) -> Result<Setup, Failure> {
     }
     let spec = |text: &str| text.parse::<Spec>().map_err(|error| failure(false, &error));
     let options = Options {
+        dialect: job.program.dialect,
+        arguments: job.program.arguments.clone(),
         class_path: job.program.class_path.clone(),
         sources: job.program.embedded.as_deref().map(catalog::sources).unwrap_or_default(),
         tier: parse_tier(&spec(&job.tier)?).map_err(|error| failure(false, &error))?,
@@ -108,52 +110,6 @@ pub(crate) fn start(setup: &Setup, registry: &Registry) -> Result<Vm, Failure> {
     registry.build(setup).map_err(|error| {
         failure(error.exit_status() == HEAP_EXHAUSTED, &format!("{CANNOT_START}{error}"))
     })
-}
-
-pub(crate) fn set_up(vm: &mut Vm, program: &Program) -> Result<(), Failure> {
-    if program.timing == Timing::Iterate {
-        evaluate(vm, &catalog::set_up_statements(&program.class, &program.parameters))?;
-    }
-    Ok(())
-}
-
-pub(crate) fn run_main(vm: &mut Vm, program: &Program) -> Result<(), Failure> {
-    match vm.run_class(&program.class, &program.arguments) {
-        Err(error) if error.exit_status() != 0 => Err(run_failure(error)),
-        _ => Ok(()),
-    }
-}
-
-pub(crate) fn evaluate(vm: &mut Vm, statements: &str) -> Result<String, Failure> {
-    vm.evaluate(statements).map_err(run_failure)
-}
-
-fn iterate(vm: &mut Vm, iteration: u32) -> Result<(), Failure> {
-    match evaluate(vm, catalog::ITERATE)?.as_str() {
-        "true" => Ok(()),
-        other => {
-            let message = format!("iteration {iteration} answered {other}, not true");
-            Err(Failure::new(Status::WrongAnswer, &message))
-        }
-    }
-}
-
-pub(crate) fn check_checksum(vm: &mut Vm, program: &Program) -> Result<(), Failure> {
-    let Some(right) = program.checksum else { return Ok(()) };
-    let given = evaluate(vm, catalog::CHECKSUM)?;
-    if given == right.to_string() {
-        return Ok(());
-    }
-    Err(Failure::new(Status::WrongAnswer, &format!("the checksum is {given}, not {right}")))
-}
-
-pub(crate) fn run_failure(error: somlab_vm::Error) -> Failure {
-    failure(matches!(error, somlab_vm::Error::HeapExhausted { .. }), &error)
-}
-
-fn failure(heap_exhausted: bool, error: &impl ToString) -> Failure {
-    let status = if heap_exhausted { Status::HeapExhausted } else { Status::Failed };
-    Failure::new(status, &error.to_string())
 }
 
 struct Recorder<'a> {

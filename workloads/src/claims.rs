@@ -4,10 +4,10 @@ use std::path::Path;
 
 use include_dir::{Dir, include_dir};
 use serde::Deserialize;
-use somlab_reports::claims::Claim;
+use somlab_reports::claims::{Claim, Subject};
 use somlab_strategies::Registry;
 
-use crate::experiment::{parse_toml, read_file};
+use crate::experiment::{has_the_suite, parse_toml, read_file};
 use crate::{Error, Plan};
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/claims");
@@ -27,8 +27,8 @@ pub enum Effort {
 }
 
 pub struct ClaimFile {
-    /// Also the name of its results folder.
     pub name: String,
+    pub subject: Subject,
     pub claim: Claim,
     pub plan: Plan,
 }
@@ -40,6 +40,14 @@ pub fn built_in_claims() -> Vec<(String, String)> {
         (name.to_owned(), claim.statement)
     };
     built_in().map(describe).collect()
+}
+
+/// The names of the built-in claims that have that topic.
+pub fn claims_on(topic: &str) -> Vec<String> {
+    let has_it = |(name, text): &(&str, &str)| {
+        parse_claim(text, Path::new(name)).is_ok_and(|it| it.topic.as_deref() == Some(topic))
+    };
+    built_in().filter(has_it).map(|(name, _)| name.to_owned()).collect()
 }
 
 fn built_in() -> impl Iterator<Item = (&'static str, &'static str)> {
@@ -58,7 +66,8 @@ impl ClaimFile {
         let is_toml = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml"));
         let Some(name) = path.file_stem().and_then(|name| name.to_str()).filter(|_| is_toml) else {
             let names = Vec::from_iter(built_in().map(|(name, _)| name)).join(", ");
-            let problem = format!("unknown claim `{word}`; give a .toml file, or one of {names}");
+            let problem =
+                format!("unknown claim `{word}`; give a .toml file, `dispatch`, or one of {names}");
             return Err(Error::BadExperiment(problem));
         };
         let is_plain = |c: char| c.is_alphanumeric() || "-_".contains(c);
@@ -90,9 +99,31 @@ impl ClaimFile {
                 (plan, claim.is_sampled) = (sampled, true);
                 plan.experiment.notes.push(QUICK_NOTE.into());
             }
-            plan.set_invocations(plan.experiment.invocations.min(QUICK_INVOCATIONS))?;
         }
-        Ok(Self { name: name.into(), claim, plan })
+        limit_invocations(&mut plan, effort)?;
+        Ok(Self { name: name.into(), subject: Subject::Own, claim, plan })
+    }
+
+    /// The claim with the workloads of `programs` in the place of the suite, and with only the tests
+    /// that it makes on the suite. `None` if it makes none.
+    pub fn find_outside(
+        word: &str,
+        effort: Effort,
+        programs: &Plan,
+        registry: &Registry,
+    ) -> Result<Option<Self>, Error> {
+        let Self { name, claim, plan: own, .. } = Self::find(word, Effort::Full, registry)?;
+        let mut plan = own.with_workloads_of(programs)?;
+        limit_invocations(&mut plan, effort)?;
+        let claim = claim.confined(&own.experiment, has_the_suite, &plan.experiment);
+        Ok(claim.map(|claim| Self { name, subject: Subject::Outside, claim, plan }))
+    }
+}
+
+fn limit_invocations(plan: &mut Plan, effort: Effort) -> Result<(), Error> {
+    match effort {
+        Effort::Quick => plan.set_invocations(plan.experiment.invocations.min(QUICK_INVOCATIONS)),
+        Effort::Full => Ok(()),
     }
 }
 

@@ -5,6 +5,9 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use somlab_results::{Failure, Measurement, RunKind};
+use somlab_vm::Dialect;
+
+use crate::driver::Expected;
 
 /// Begins the line of a child's standard error that holds its [`Answer`] as JSON.
 pub(crate) const ANSWER_MARK: &str = "\nsomlab-answer ";
@@ -55,8 +58,16 @@ impl Job {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Program {
+    #[serde(with = "DialectName")]
+    pub dialect: Dialect,
+    /// Smalltalk-80 files and packages, which are loaded before anything is measured.
+    pub load: Vec<PathBuf>,
+    /// Statements to run after that, and not to measure either.
+    pub set_up: Option<String>,
+    pub work: Work,
+    /// For [`Work::Class`].
     pub class: String,
     /// The built-in workload whose embedded classes it needs.
     pub embedded: Option<String>,
@@ -66,10 +77,57 @@ pub(crate) struct Program {
     pub timing: Timing,
     /// For [`Timing::Iterate`]: sent as keyword messages before `setUp`.
     pub parameters: Vec<(String, i64)>,
-    /// For the other timings: passed to `run:`.
+    /// Passed to `run:`, and what `Smalltalk arguments` answers.
     pub arguments: Vec<String>,
     /// What an application of the suite must sum its results up to.
     pub checksum: Option<u64>,
+}
+
+impl Program {
+    /// Whether it has the protocol of `new`, `setUp` and `iterate`.
+    pub fn iterates_a_class(&self) -> bool {
+        matches!(self.work, Work::Class) && self.timing == Timing::Iterate
+    }
+
+    /// The Smalltalk that the experiment file itself holds.
+    pub fn statements(&self) -> impl Iterator<Item = &String> {
+        let each = match &self.work {
+            Work::Expression { statements, .. } => Some(statements),
+            _ => None,
+        };
+        self.set_up.iter().chain(each)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Dialect")]
+enum DialectName {
+    Som,
+    St80,
+}
+
+/// What is measured.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) enum Work {
+    /// An instance of the program's class.
+    #[default]
+    Class,
+    /// The filing in of Smalltalk-80 source.
+    Script(PathBuf),
+    Expression {
+        statements: String,
+        expected: Expected,
+    },
+    Tests(Tests),
+}
+
+/// Which SUnit tests to run, and how many of them must pass and fail.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table such as { passed = 30, failed = 2 }")]
+pub(crate) struct Tests {
+    pub only: Option<String>,
+    pub passed: Option<u64>,
+    pub failed: u64,
 }
 
 /// Who decides what an iteration is, and times it.
@@ -79,7 +137,7 @@ pub(crate) enum Timing {
     /// The whole program is one iteration.
     #[default]
     Whole,
-    /// Each send of `iterate` is one, and answers whether its result is right.
+    /// The harness repeats the work in one VM, and checks each result.
     Iterate,
     /// The program times itself and prints ReBench's log lines.
     Rebench,

@@ -5,16 +5,23 @@ use std::collections::HashSet;
 use somlab_results::Measurement;
 use somlab_vm::profile::{CallSite, Profile};
 
+use crate::job::{Program, Work};
+
 /// The file of the statements with which the harness starts a program. Their sends are not its own.
 const HARNESS: &str = "statements";
 
-pub(crate) fn own_sites(sites: &[CallSite]) -> impl Iterator<Item = &CallSite> {
-    sites.iter().filter(|site| site.place.file != HARNESS)
+pub(crate) fn own_sites<'a>(
+    sites: &'a [CallSite],
+    program: &Program,
+) -> impl Iterator<Item = &'a CallSite> + use<'a> {
+    // The statements of an expression are the user's, and the harness adds none.
+    let has_own_statements = matches!(program.work, Work::Expression { .. });
+    sites.iter().filter(move |site| has_own_statements || site.place.file != HARNESS)
 }
 
-pub(crate) fn counts(profile: &Profile) -> Vec<Measurement> {
+pub(crate) fn counts(profile: &Profile, program: &Program) -> Vec<Measurement> {
     let Profile { activations, references, call_sites, .. } = profile;
-    let used = || own_sites(call_sites);
+    let used = || own_sites(call_sites, program);
     let polymorphic = || used().filter(|site| site.receivers.len() > 1);
     let sends = |site: &CallSite| site.sends;
     let receivers = used().flat_map(|site| site.receivers.iter().map(move |it| (site, &it.0)));

@@ -1,7 +1,7 @@
 //! A claim as its file states it.
 
 use serde::Deserialize;
-use somlab_results::Experiment;
+use somlab_results::{Experiment, Part};
 
 use super::condition::Condition;
 use super::measure::{Figure, Measure};
@@ -10,6 +10,8 @@ use super::range::Range;
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Claim {
+    /// A word that stands for all the built-in claims that have it.
+    pub topic: Option<String>,
     pub statement: String,
     pub source: String,
     /// Where in the source it stands.
@@ -100,6 +102,22 @@ impl Claim {
             let checked = observation.measure().check(experiment);
             checked.map_err(|problem| format!("observation `{}`: {problem}", observation.name))
         })
+    }
+
+    /// The claim for `other`, which has other workloads in the parts of `own` that `is_kept` accepts,
+    /// and lacks the rest. Its criteria and conditions are the same. `None` if no test is left.
+    pub fn confined(
+        &self,
+        own: &Experiment,
+        is_kept: impl Fn(&Part) -> bool,
+        other: &Experiment,
+    ) -> Option<Self> {
+        let stays = |measure: Measure| measure.part_in(own).is_ok_and(&is_kept);
+        // The explanation speaks of the claim's own workloads.
+        let mut claim = Self { explanation: None, ..self.clone() };
+        claim.tests.retain(|it| stays(it.measure()) && it.check(&self.conditions, other).is_ok());
+        claim.observations.retain(|it| stays(it.measure()) && it.measure().check(other).is_ok());
+        (!claim.tests.is_empty()).then_some(claim)
     }
 
     /// Whether any verdict rests on a clock.

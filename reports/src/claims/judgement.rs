@@ -8,9 +8,36 @@ use super::reading::{Lack, Readings};
 use super::verdict::{Verdict, tally};
 use crate::chart::Datum;
 
-/// A claim, and the results in the subfolder of its name.
+/// The programs that a claim is judged on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Subject {
+    /// Those that its file names.
+    Own,
+    /// The user's, in the place of the suite.
+    Outside,
+}
+
+impl Subject {
+    /// The subfolder that has a claim's results. No claim's name holds a dot.
+    pub fn folder(self, claim: &str) -> String {
+        match self {
+            Self::Own => claim.into(),
+            Self::Outside => format!("{claim}.outside"),
+        }
+    }
+
+    pub(super) fn programs(self) -> &'static str {
+        match self {
+            Self::Own => "own",
+            Self::Outside => "outside",
+        }
+    }
+}
+
+/// A claim, and the results in its subfolder.
 pub struct Reproduction<'a> {
     pub name: &'a str,
+    pub subject: Subject,
     pub claim: &'a Claim,
     pub results: Results,
 }

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 use somlab_results::requests::{PERCENTILES, latency_metric};
-use somlab_results::{Axis, Configuration, Experiment, metric};
+use somlab_results::{Axis, Configuration, Experiment, Part, metric};
 
 use crate::units::Unit;
 
@@ -98,10 +98,14 @@ impl Measure<'_> {
         }
     }
 
-    pub fn pairings(self, experiment: &Experiment) -> Result<Vec<Pairing>, String> {
+    pub fn part_in(self, experiment: &Experiment) -> Result<&Part, &'static str> {
         let is_wanted = |title: &str| self.part.is_none_or(|wanted| wanted == title);
         let part = experiment.parts.iter().find(|part| is_wanted(&part.title));
-        let part = part.ok_or("no part has the title that `part` gives")?;
+        part.ok_or("no part has the title that `part` gives")
+    }
+
+    pub fn pairings(self, experiment: &Experiment) -> Result<Vec<Pairing>, String> {
+        let part = self.part_in(experiment)?;
         let workloads = match &self.of.workload {
             Some(workload) => std::slice::from_ref(workload),
             None => &part.workloads,

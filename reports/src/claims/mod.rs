@@ -14,7 +14,7 @@ mod verdict;
 pub use claim::{Claim, Control, Observation, Test};
 pub use condition::Condition;
 pub use evidence::Evidence;
-pub use judgement::Reproduction;
+pub use judgement::{Reproduction, Subject};
 pub use measure::Figure;
 pub use range::Range;
 pub use scoreboard::write_scoreboard;

@@ -6,7 +6,7 @@ use maud::{Markup, html};
 use somlab_results::{CHARTS, Error, PAGE, Results};
 
 use super::evidence::Evidence;
-use super::judgement::{Judgement, Reproduction};
+use super::judgement::{Judgement, Reproduction, Subject};
 use super::measure::Measure;
 use super::verdict::Verdict;
 use crate::analysis::{Analysis, cautions};
@@ -15,25 +15,33 @@ use crate::html::{chart, prose, table, write_chart};
 use crate::table::Table;
 use crate::units::{Unit, counted};
 
-pub(super) const TEST_COLUMNS: [&str; 7] =
-    ["test", "published", "holds if", "ours", "control", "verdict", "to find out"];
+const TEST_COLUMNS: [&str; 8] =
+    ["test", "published", "holds if", "programs", "ours", "control", "verdict", "to find out"];
+pub(super) const PROGRAMS_COLUMN: &str = TEST_COLUMNS[3];
 
-/// A row of `TEST_COLUMNS` for each test, and for each part that is not tested.
-pub(super) fn test_rows(judgement: &Judgement) -> Vec<Vec<String>> {
-    let untested = judgement.of.claim.untested.iter().map(|part| {
+/// A row for each test of one claim, and for each part of it that is not tested. A test's row for
+/// outside programs follows that for its own.
+pub(super) fn tests(judgements: &[Judgement]) -> Table {
+    let first = judgements[0].of.claim;
+    let mut rows = Vec::from_iter(judgements.iter().flat_map(|judgement| {
+        judgement.evidence.iter().map(|evidence| test_row(evidence, judgement.of.subject))
+    }));
+    rows.sort_by_key(|row| first.tests.iter().position(|test| test.name == row[0]));
+    rows.extend(first.untested.iter().map(|part| {
         let verdict = Verdict::NotTested.to_string();
-        [&*part.name, &part.published, "", &part.why, "", &verdict, ""].map(String::from).into()
-    });
-    judgement.evidence.iter().map(test_row).chain(untested).collect()
+        [&*part.name, &part.published, "", "", &part.why, "", &verdict, ""].map(String::from).into()
+    }));
+    Table { rows, ..Table::new(TEST_COLUMNS) }
 }
 
-fn test_row(evidence: &Evidence) -> Vec<String> {
+fn test_row(evidence: &Evidence, subject: Subject) -> Vec<String> {
     let Evidence { test, control, verdict, .. } = evidence;
     let control = control.iter().flatten().map(|&it| Unit::Ratio.format_against(it, &[1.0]));
     vec![
         test.name.clone(),
         test.published.clone(),
         test.holds.describe(test.measure().unit()),
+        subject.programs().into(),
         evidence.figure(),
         control.collect(),
         verdict.to_string(),
@@ -51,12 +59,44 @@ pub(super) fn badge(verdict: Verdict) -> Markup {
     html! { span.verdict.(class) { (verdict) } }
 }
 
-pub(super) fn section(judgement: &Judgement, out: &Path) -> Result<Markup, Error> {
-    let Reproduction { name, claim, results: Results { manifest, .. } } = judgement.of;
+/// `judgements` are all of one claim.
+pub(super) fn section(judgements: &[Judgement], out: &Path) -> Result<Markup, Error> {
+    let first = &judgements[0];
+    let Reproduction { name, claim, .. } = first.of;
+    let has_outside = judgements.iter().any(|it| it.of.subject == Subject::Outside);
+    let mut tests = tests(judgements).without_columns_of("");
+    if !has_outside {
+        tests.remove_column(PROGRAMS_COLUMN);
+    }
+    let details = judgements.iter().map(|it| details(it, out)).collect::<Result<Vec<_>, _>>()?;
+    Ok(html! {
+        h2 id=(name) { (name) @if first.of.subject == Subject::Own { " " (badge(first.verdict)) } }
+        p { (claim.statement) }
+        div.wrapped { (table(&tests)) }
+        dl {
+            dt { "Source" } dd { (claim.source) }
+            @if let Some(place) = &claim.place { dt { "Place in the source" } dd { (place) } }
+            dt { "Measured there on" } dd { (claim.measured_on) }
+            dt { "How our set-up differs" } dd { (claim.differences) }
+        }
+        @for (judgement, details) in judgements.iter().zip(details) {
+            @if judgement.of.subject == Subject::Outside {
+                h3 { (name) " on the outside programs " (badge(judgement.verdict)) }
+                p.note { "They take the place of the suite. The set-up, criteria and conditions are the same." }
+            }
+            (details)
+        }
+    })
+}
+
+/// What was found on one set of programs.
+fn details(judgement: &Judgement, out: &Path) -> Result<Markup, Error> {
+    let Reproduction { name, subject, claim, results: Results { manifest, .. } } = judgement.of;
+    let folder = subject.folder(name);
     let mut number = 0;
     let mut draw = |title: &str, dots: Dots, guide: &str| {
         number += 1;
-        let stem = format!("{CHARTS}/{name}-{number}");
+        let stem = format!("{CHARTS}/{folder}-{number}");
         Ok(chart(&stem, title, &write_chart(out, &stem, title, &dots)?, guide, &manifest.command))
     };
     let mut charts = Vec::new();
@@ -74,17 +114,8 @@ pub(super) fn section(judgement: &Judgement, out: &Path) -> Result<Markup, Error
     }
     // They are all about times, or repeat what a test's row says.
     let cautions = claim.is_timed().then(|| cautions(&Analysis::new(&judgement.of.results)));
-    let tests =
-        Table { rows: test_rows(judgement), ..Table::new(TEST_COLUMNS) }.without_columns_of("");
     Ok(html! {
-        h2 id=(name) { (name) " " (badge(judgement.verdict)) }
-        p { (claim.statement) }
-        div.wrapped { (table(&tests)) }
         dl {
-            dt { "Source" } dd { (claim.source) }
-            @if let Some(place) = &claim.place { dt { "Place in the source" } dd { (place) } }
-            dt { "Measured there on" } dd { (claim.measured_on) }
-            dt { "How our set-up differs" } dd { (claim.differences) }
             @if !judgement.observed.is_empty() { dt { "Also measured" } }
             @for observed in &judgement.observed {
                 dd { (observed.observation.name) ": " (observed.figure()) }
@@ -96,7 +127,7 @@ pub(super) fn section(judgement: &Judgement, out: &Path) -> Result<Markup, Error
         p.note {
             (manifest.machine) "; " (manifest.build.profile) " build; "
             (counted(manifest.experiment.invocations as usize, "timed process")) " for each configuration. "
-            a href={ (name) "/" (PAGE) } { "Full report" }
+            a href={ (folder) "/" (PAGE) } { "Full report" }
         }
     })
 }

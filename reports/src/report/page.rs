@@ -94,6 +94,13 @@ fn provenance(manifest: &Manifest) -> Markup {
                 "somlab " (build.version) ", " (build.profile) ", " (build.target) ", "
                 (build.compiler) ", fingerprint " (build.fingerprint)
             }
+            @if !experiment.sources.is_empty() { dt { "Your programs" } }
+            @for (name, sources) in &experiment.sources {
+                dd {
+                    (name) ": dialect " (sources.dialect) ", "
+                    (crate::units::counted(sources.files.len(), "source file"))
+                }
+            }
             dt { "Switches" } dd { (optimizations(manifest)) }
             dt { "Processes" }
             dd {

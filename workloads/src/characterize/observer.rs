@@ -3,14 +3,15 @@
 use std::io;
 
 use somlab_reports::characteristics::{Counts, NURSERY_BYTES};
-use somlab_results::{Failure, Measurement, Status, metric};
+use somlab_results::{Failure, Measurement, metric};
 use somlab_strategies::Registry;
 use somlab_vm::profile::Survey;
-use somlab_vm::{Counters, Data, Vm};
+use somlab_vm::{Counters, Vm};
 
+use crate::child;
+use crate::driver::Driver;
 use crate::job::{Answer, Job, Program, Timing};
 use crate::profiled::own_sites;
-use crate::{catalog, child};
 
 // The launcher shares counts out among the iterations of a program that times itself, unless their
 // names begin with `final_`. Those of the last four kinds have a key in their `detail`.
@@ -25,6 +26,9 @@ const OBJECTS_BY_SIZE: &str = "objects";
 const SITES_BY_DEGREE: &str = "final_sites";
 const SENDS_BY_DEGREE: &str = "site_sends";
 
+/// The number of the iteration that is watched, for a message about it.
+const WATCHED: u32 = 2;
+
 /// Under it, an object is old once it has survived one collection of the nursery.
 pub(super) fn collector() -> String {
     format!("generational:nursery={NURSERY_BYTES},tenure=1")
@@ -36,38 +40,38 @@ pub fn serve_observation(order: &str, registry: &Registry) -> io::Result<()> {
 }
 
 /// A VM that is ready for the iteration to be watched.
-fn prepare(job: &Job, registry: &Registry) -> Result<Vm, Failure> {
+fn prepare<'a>(job: &'a Job, registry: &Registry) -> Result<(Vm, Driver<'a>), Failure> {
     let mut vm = child::start(&child::setup(job)?, registry)?;
-    child::set_up(&mut vm, &job.program)?;
+    let mut driver = Driver::prepare(&mut vm, &job.program)?;
     if job.program.timing == Timing::Iterate {
-        iterate(&mut vm, &job.program)?;
+        driver.run_without_printing(&mut vm, WATCHED - 1)?;
     }
-    Ok(vm)
+    Ok((vm, driver))
 }
 
 /// The pointer stores of an iteration, and the bytes that it allocates. A generational barrier
 /// skips some stores into young objects, but a count misses none.
 fn count_stores(job: &Job, registry: &Registry) -> Result<[u64; 2], Failure> {
-    let mut vm = prepare(&Job { gc: "deferred-refcount".into(), ..job.clone() }, registry)?;
+    let job = Job { gc: "deferred-refcount".into(), ..job.clone() };
+    let (mut vm, mut driver) = prepare(&job, registry)?;
     vm.stop_recording_pauses();
     // The launcher must read the times of only one run.
     vm.set_output(Box::new(io::sink()));
     vm.set_error_output(Box::new(io::sink()));
     let before = vm.counters();
-    iterate(&mut vm, &job.program)?;
+    driver.run_without_printing(&mut vm, WATCHED)?;
     Ok([POINTER_STORES, metric::BYTES_ALLOCATED].map(|name| growth(&before, &vm.counters(), name)))
 }
 
 fn observe(job: &Job, registry: &Registry) -> Answer {
-    let program = &job.program;
     let [pointer_stores, expected_bytes] = count_stores(job, registry)?;
-    let mut vm = prepare(job, registry)?;
+    let (mut vm, mut driver) = prepare(job, registry)?;
     // This empties the nursery, so that what survives it was made while we watched.
-    child::evaluate(&mut vm, "system fullGC")?;
+    driver.collect_garbage(&mut vm)?;
     vm.take_pauses();
     let (before, used) = (vm.counters(), vm.used_bytes());
     vm.start_survey(expected_bytes);
-    iterate(&mut vm, program)?;
+    driver.run_without_printing(&mut vm, WATCHED)?;
 
     let after = vm.counters();
     let grown = |name: &str| growth(&before, &after, name) as f64;
@@ -83,8 +87,8 @@ fn observe(job: &Job, registry: &Registry) -> Answer {
     if grown(metric::COLLECTIONS) > 0.0 && collected > 0 {
         answer.push(Measurement::new(0, SURVIVAL, grown("promoted_bytes") / collected as f64));
     }
-    answer.extend(measurements(&vm.survey()));
-    child::check_checksum(&mut vm, program)?;
+    answer.extend(measurements(&vm.survey(), &job.program));
+    driver.check_checksum(&mut vm)?;
     Ok(answer)
 }
 
@@ -92,18 +96,7 @@ fn growth(before: &Counters, after: &Counters, name: &str) -> u64 {
     after[name] - before[name]
 }
 
-fn iterate(vm: &mut Vm, program: &Program) -> Result<(), Failure> {
-    if program.timing != Timing::Iterate {
-        return child::run_main(vm, program);
-    }
-    // Printing the answer would run methods that are not the program's.
-    match vm.evaluate_to_data(catalog::ITERATE).map_err(child::run_failure)? {
-        Data::Boolean(true) => Ok(()),
-        _ => Err(Failure::new(Status::WrongAnswer, "an iteration did not answer true")),
-    }
-}
-
-fn measurements(survey: &Survey) -> Vec<Measurement> {
+fn measurements(survey: &Survey, program: &Program) -> Vec<Measurement> {
     let keyed = |name, key: u64, value: u64| Measurement {
         detail: key.to_string(),
         ..Measurement::new(0, name, value as f64)
@@ -117,7 +110,7 @@ fn measurements(survey: &Survey) -> Vec<Measurement> {
         Vec::from(distinct.map(|(name, set)| Measurement::new(0, name, set.len() as f64)));
     all.extend(survey.live.iter().map(|live| keyed(LIVE_BY_TIME, live.allocated, live.bytes)));
     all.extend(survey.sizes.iter().map(|(&size, &count)| keyed(OBJECTS_BY_SIZE, size, count)));
-    for site in own_sites(&survey.call_sites) {
+    for site in own_sites(&survey.call_sites, program) {
         let degree = site.receivers.len() as u64;
         all.extend([keyed(SITES_BY_DEGREE, degree, 1), keyed(SENDS_BY_DEGREE, degree, site.sends)]);
     }

@@ -7,9 +7,9 @@ use std::time::Instant;
 
 use somlab_results::pauses::Pause;
 use somlab_results::queue::Request;
-use somlab_vm::{Data, Error, Vm};
+use somlab_vm::{Data, Dialect, Error, Vm};
 
-use crate::job::{Program, Timing};
+use crate::job::Program;
 use crate::{catalog, suite};
 
 /// The class that gives the suite its hooks.
@@ -21,7 +21,7 @@ const CLOCK: &str = "MeasuredRequests";
 /// The name and text of the program's class that has the hooks, with bodies that tell the clock.
 pub(super) fn hooked_class(program: &Program) -> Option<(String, String)> {
     let candidates = match &program.embedded {
-        _ if program.timing != Timing::Iterate => return None,
+        _ if !program.iterates_a_class() || program.dialect != Dialect::Som => return None,
         Some(name) => {
             suite::application(name).filter(|application| application.serves_requests)?;
             catalog::sources(name)

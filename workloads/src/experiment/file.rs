@@ -7,7 +7,8 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use toml::Spanned;
 
-use crate::job::Timing;
+use crate::driver::Expected;
+use crate::job::{Tests, Timing};
 
 pub(super) type Text = Spanned<String>;
 pub(super) type List = Option<Spanned<Vec<Text>>>;
@@ -52,6 +53,9 @@ pub(super) struct ExperimentFile {
     pub part: Vec<PartTable>,
     pub program: Vec<ProgramTable>,
     pub vm: Vec<VmTable>,
+    /// From the command line: what to load before each workload that is a path.
+    #[serde(skip)]
+    pub load: Vec<Spanned<PathBuf>>,
     /// For `somlab reproduce` to read.
     #[serde(rename = "claim")]
     pub _claim: IgnoredAny,
@@ -73,13 +77,42 @@ pub(super) struct PartTable {
 #[serde(deny_unknown_fields)]
 pub(super) struct ProgramTable {
     pub name: Text,
-    pub file: Spanned<PathBuf>,
+    pub file: Option<Spanned<PathBuf>>,
+    pub dialect: Option<Text>,
+    #[serde(default)]
+    pub load: Vec<Spanned<PathBuf>>,
+    pub set_up: Option<String>,
+    pub class: Option<Text>,
+    pub expression: Option<Text>,
+    pub expect: Option<Spanned<Expected>>,
+    pub script: Option<Spanned<PathBuf>>,
+    pub tests: Option<Spanned<Tests>>,
     #[serde(default)]
     pub class_path: Vec<Spanned<PathBuf>>,
     #[serde(default)]
     pub arguments: Vec<Text>,
-    #[serde(default)]
-    pub timing: Timing,
+    pub timing: Option<Spanned<Timing>>,
+}
+
+impl ProgramTable {
+    /// What a path stands for in a list of workloads.
+    pub fn of_path(path: Text, load: &[Spanned<PathBuf>]) -> Self {
+        Self {
+            file: Some(Spanned::new(path.span(), path.get_ref().into())),
+            name: path,
+            dialect: None,
+            load: load.to_vec(),
+            set_up: None,
+            class: None,
+            expression: None,
+            expect: None,
+            script: None,
+            tests: None,
+            class_path: Vec::new(),
+            arguments: Vec::new(),
+            timing: None,
+        }
+    }
 }
 
 #[derive(Deserialize)]

@@ -4,6 +4,7 @@ mod file;
 mod heap;
 mod programs;
 mod resolve;
+mod stand_ins;
 mod standard;
 mod sweep;
 
@@ -16,6 +17,7 @@ use somlab_results::{
     Configuration, Experiment, GROWING_HEAP, INTERPRETER, NOTHING_DISABLED, RunKind, SOMLAB,
 };
 use somlab_strategies::Registry;
+pub(crate) use stand_ins::has_the_suite;
 pub(crate) use sweep::{expand, split};
 use toml::Spanned;
 
@@ -59,9 +61,19 @@ impl Plan {
         Self::parse(&read_file(path)?, path, registry)
     }
 
-    /// Built-in workloads under the given collectors. An empty list stands for all.
+    /// Workloads under the given collectors. An empty list stands for all.
     pub fn of_lists(
         workloads: &[String],
+        gc: &[String],
+        registry: &Registry,
+    ) -> Result<Self, Error> {
+        Self::of_operands(workloads, &[], gc, registry)
+    }
+
+    /// As `of_lists`, with what to load before each workload that is a program's path.
+    pub fn of_operands(
+        workloads: &[String],
+        load: &[PathBuf],
         gc: &[String],
         registry: &Registry,
     ) -> Result<Self, Error> {
@@ -73,8 +85,9 @@ impl Plan {
                 entries.iter().map(|e| Spanned::new(0..0, e.clone())).collect(),
             ))
         };
+        let load = load.iter().map(|path| Spanned::new(0..0, path.clone())).collect();
         let file =
-            ExperimentFile { workloads: list(workloads), gc: list(gc), ..Default::default() };
+            ExperimentFile { workloads: list(workloads), gc: list(gc), load, ..Default::default() };
         resolve::resolve(&file, ".".into(), registry)
             .map_err(|mistake| Error::BadExperiment(mistake.problem))
     }

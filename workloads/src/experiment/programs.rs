@@ -1,46 +1,83 @@
 //! The user's own programs, and the outside VMs that run them.
 
 mod outside;
+mod sources;
+mod table;
 
 use std::collections::BTreeMap;
+use std::env;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
-use somlab_vm::Vm;
+use somlab_results::Sources;
+use somlab_vm::Dialect;
 use toml::Spanned;
 
 pub(super) use self::outside::OutsideVm;
-use super::file::{Mistake, ProgramTable, label};
+use self::sources::{digest_of, sources_of};
+use super::file::{ExperimentFile, Mistake, ProgramTable, label};
 use super::sweep;
 use crate::catalog::{BuiltIn, built_in, catalog};
-use crate::job::{Program, Timing};
-use crate::launch::{ITERATIONS, with_iterations};
-use crate::provenance::digest;
+use crate::job::{Program, Timing, Work};
+use crate::launch::ITERATIONS;
 use crate::suite::{self, suite};
 
 /// Every program that an experiment can name.
+#[derive(Default)]
 pub(super) struct Programs {
     own: Vec<(String, Program)>,
+    /// How many of those have a table. The rest are paths in a list of workloads.
+    tables: usize,
     /// A digest of each program of the user's.
     pub inputs: BTreeMap<String, String>,
+    pub sources: BTreeMap<String, Sources>,
 }
 
 impl Programs {
-    pub fn new(tables: &[ProgramTable], folder: &Path, iterations: u32) -> Result<Self, Mistake> {
-        let mut programs = Self { own: Vec::new(), inputs: BTreeMap::new() };
-        for table in tables {
-            let name = label(&table.name)?;
-            if name.contains([':', '{', '}']) {
-                return Err(Mistake::at(&table.name, "a name cannot hold `:`, `{` or `}`"));
-            }
-            if name == super::ALL || programs.all_names().any(|taken| taken == name) {
-                return Err(Mistake::at(&table.name, format!("the name `{name}` is taken")));
-            }
-            let program = load(table, folder)?;
-            programs.inputs.insert(format!("program {name}"), digest_of(&program, iterations));
-            programs.own.push((name, program));
+    pub fn new(file: &ExperimentFile, folder: &Path, iterations: u32) -> Result<Self, Mistake> {
+        let mut programs = Self { tables: file.program.len(), ..Self::default() };
+        for table in &file.program {
+            programs.add(table, folder, iterations)?;
         }
-        Ok(programs)
+        let lists = file.parts().into_iter().filter_map(|part| part.workloads);
+        for entry in lists.flat_map(Spanned::into_inner) {
+            // A bad pattern is reported with the rest of its list.
+            for path in sweep::expand(entry.get_ref().trim()).unwrap_or_default() {
+                if programs.is_new_path(&path, folder) {
+                    let table = ProgramTable::of_path(Spanned::new(entry.span(), path), &file.load);
+                    programs.add(&table, folder, iterations)?;
+                }
+            }
+        }
+        match file.load.first().filter(|_| programs.own.is_empty()) {
+            Some(path) => {
+                Err(Mistake::at(path, "--load needs a program that is named by its path"))
+            }
+            None => Ok(programs),
+        }
+    }
+
+    fn add(&mut self, table: &ProgramTable, folder: &Path, iterations: u32) -> Result<(), Mistake> {
+        let name = label(&table.name)?;
+        if name.contains([':', '{', '}']) {
+            return Err(Mistake::at(&table.name, "a name cannot hold `:`, `{` or `}`"));
+        }
+        if name == super::ALL || self.all_names().any(|taken| taken == name) {
+            return Err(Mistake::at(&table.name, format!("the name `{name}` is taken")));
+        }
+        let program = table.program(folder)?;
+        let sources = sources_of(&program, folder);
+        self.inputs.insert(format!("program {name}"), digest_of(&program, &sources, iterations));
+        self.sources.insert(name.clone(), sources);
+        self.own.push((name, program));
+        Ok(())
+    }
+
+    /// A name comes first, so a folder that has a workload's name must be written `./name`.
+    fn is_new_path(&self, entry: &str, folder: &Path) -> bool {
+        let names = self.all_names().chain([super::ALL]).chain(suite_names());
+        let is_name = entry.contains(':') || names.into_iter().any(|name| name == entry);
+        let is_folder = entry.contains('/') && folder.join(entry).is_dir();
+        !is_name && (is_folder || Dialect::of_path(&folder.join(entry)).is_some())
     }
 
     fn all_names(&self) -> impl Iterator<Item = &str> {
@@ -56,8 +93,9 @@ impl Programs {
 
     /// The user's programs if there are any, else the built-in ones.
     pub fn default_names(&self) -> Vec<String> {
-        let skipped = if self.own.is_empty() { 0 } else { catalog().len() };
-        self.all_names().skip(skipped).map(String::from).collect()
+        let (skipped, taken) =
+            if self.tables == 0 { (0, catalog().len()) } else { (catalog().len(), self.tables) };
+        self.all_names().skip(skipped).take(taken).map(String::from).collect()
     }
 
     /// The levels that an entry stands for. A program of the user's comes before the suite.
@@ -72,20 +110,16 @@ impl Programs {
         let (name, options) = sweep::split(level)?;
         let Some((_, program)) = self.own.iter().find(|(own, _)| own == name) else {
             let Some(BuiltIn { class, parameters, checksum }) = built_in(name, &options)? else {
-                let applications = suite().iter().map(|application| &*application.name);
-                let names: Vec<&str> =
-                    self.all_names().chain(["suite"]).chain(applications).collect();
+                let names: Vec<&str> = self.all_names().chain(suite_names()).collect();
                 return Err(format!("unknown workload `{name}`; there are {}", names.join(", ")));
             };
             return Ok(Program {
                 class,
                 embedded: Some(name.into()),
-                file: PathBuf::new(),
-                class_path: Vec::new(),
                 timing: Timing::Iterate,
                 parameters,
-                arguments: Vec::new(),
                 checksum,
+                ..Program::default()
             });
         };
         let mut program = program.clone();
@@ -105,54 +139,37 @@ impl Programs {
     }
 }
 
+fn suite_names<'a>() -> impl Iterator<Item = &'a str> {
+    ["suite"].into_iter().chain(suite().iter().map(|application| &*application.name))
+}
+
 fn set(program: &mut Program, key: &str, value: &str) -> Result<(), String> {
-    if program.timing == Timing::Iterate {
+    let placeholder = format!("{{{key}}}");
+    let iterates_a_class = program.iterates_a_class();
+    let mut texts = Vec::from_iter(program.arguments.iter_mut().chain(&mut program.set_up));
+    match &mut program.work {
+        Work::Expression { statements, .. } => texts.push(statements),
+        Work::Tests(tests) => texts.extend(&mut tests.only),
+        Work::Class | Work::Script(_) => {}
+    }
+    texts.retain(|text| text.contains(&placeholder));
+    if texts.is_empty() && iterates_a_class {
         let number = value.parse().ok().filter(|_| is_identifier(key));
         let number = number.ok_or(format!("`{key}={value}` must be a selector and an integer"))?;
         program.parameters.push((key.into(), number));
         return Ok(());
     }
-    let placeholder = format!("{{{key}}}");
-    if !program.arguments.iter().any(|argument| argument.contains(&placeholder)) {
-        return Err(format!("the program's arguments hold no {placeholder}"));
+    if texts.is_empty() {
+        return Err(format!("the program's arguments and statements hold no {placeholder}"));
     }
-    for argument in &mut program.arguments {
-        *argument = argument.replace(&placeholder, value);
+    for text in texts {
+        *text = text.replace(&placeholder, value);
     }
     Ok(())
 }
 
 fn is_identifier(text: &str) -> bool {
     text.starts_with(char::is_alphabetic) && text.chars().all(|c| c.is_alphanumeric() || c == '_')
-}
-
-fn load(table: &ProgramTable, folder: &Path) -> Result<Program, Mistake> {
-    let file = locate(&table.file, folder, "file", Path::is_file)?;
-    let class = class_in(&file);
-    let class = class.filter(|class| is_identifier(class)).map(String::from);
-    let class = class.ok_or(Mistake::at(&table.file, "the file must be named ClassName.som"))?;
-    let mut class_path = Vec::from_iter(file.parent().map(Path::to_owned));
-    for entry in &table.class_path {
-        class_path.push(locate(entry, folder, "folder", Path::is_dir)?);
-    }
-    if let (Timing::Iterate, [first, ..]) = (table.timing, &table.arguments[..]) {
-        return Err(Mistake::at(first, "a program with timing = \"iterate\" takes no arguments"));
-    }
-    let arguments = table.arguments.iter().map(|text| text.get_ref().clone()).collect();
-    Ok(Program {
-        class,
-        embedded: None,
-        file,
-        class_path,
-        timing: table.timing,
-        parameters: Vec::new(),
-        arguments,
-        checksum: None,
-    })
-}
-
-fn class_in(file: &Path) -> Option<&str> {
-    Vm::without_class_extension(file.file_name()?.to_str()?)
 }
 
 fn locate(
@@ -166,20 +183,6 @@ fn locate(
         return Err(Mistake::at(path, format!("there is no {what} {}", located.display())));
     }
     Ok(located)
-}
-
-/// Covers what a program is and not where it is, so that shards may keep it in different places.
-fn digest_of(program: &Program, iterations: u32) -> String {
-    let arguments = with_iterations(&program.arguments, iterations);
-    let mut contents = format!("{} {:?} {arguments:?}", program.class, program.timing);
-    for folder in &program.class_path {
-        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-        let mut files: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
-        files.retain(|file| file.is_file() && class_in(file).is_some());
-        files.sort();
-        contents.extend(files.iter().flat_map(fs::read).map(|text| digest(&text)));
-    }
-    digest(contents.as_bytes())
 }
 
 pub(super) fn find_on_path(command: &str) -> Option<PathBuf> {

@@ -31,8 +31,9 @@ pub(super) fn resolve(
 ) -> Result<Plan, Mistake> {
     let strategies = provenance::strategies(registry);
     let mut experiment = settings(file, registry)?;
-    let programs = Programs::new(&file.program, &folder, experiment.iterations)?;
+    let programs = Programs::new(file, &folder, experiment.iterations)?;
     experiment.inputs = programs.inputs.clone();
+    experiment.sources = programs.sources.clone();
     let mut outside_vms = Vec::new();
     for table in &file.vm {
         let vm = OutsideVm::new(table, &folder, programs.portable_names())?;

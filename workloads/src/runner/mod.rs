@@ -94,7 +94,9 @@ fn errands<'a>(agendas: &[Agenda<'a>], kind: RunKind, round: u32) -> Vec<Errand<
     for (place, agenda @ &Agenda { plan, .. }) in agendas.iter().enumerate() {
         let experiment = &plan.experiment;
         // Two files may give one name to different programs of the user's.
-        let owner = (!experiment.inputs.is_empty()).then_some(place);
+        let programs = (!experiment.inputs.is_empty()).then(|| (&experiment.inputs, plan.folder()));
+        let has_vms = experiment.parts.iter().any(|part| !part.outside_vms.is_empty());
+        let owner = (programs, has_vms.then_some(place));
         let length =
             (experiment.iterations, experiment.warmup, experiment.timeout_seconds.to_bits());
         for task in agenda.due(kind, round) {

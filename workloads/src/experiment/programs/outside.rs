@@ -86,6 +86,8 @@ impl OutsideVm {
         for argument in &self.arguments {
             if argument == "{arguments}" {
                 command.args(&program.arguments);
+            } else if argument == "{load}" {
+                command.args(&program.load);
             } else {
                 let argument = argument.replace("{class_path}", &class_path.join(":"));
                 command.arg(argument.replace("{file}", &program.file.to_string_lossy()));
