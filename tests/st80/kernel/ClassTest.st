@@ -41,7 +41,8 @@ LoggingTestCase subclass: ClassTest [
     class := Account newSubclass.
     self assert: (class compile: 'double ^balance * 2' classified: 'sums') equals: #double.
     self assert: (class new deposit: 4) double equals: 8.
-    self assert: { (class >> #double) sourceCode. (class >> #double) category } equals: #('double ^balance * 2' #sums).
+    self assert: { (class >> #double) sourceCode. (class >> #double) category }
+      equals: #('double ^balance * 2' #sums).
     class removeSelector: #double.
     self deny: (class new respondsTo: #double).
     self should: [ class >> #double ] raise: KeyNotFound.
@@ -51,7 +52,8 @@ LoggingTestCase subclass: ClassTest [
   testMethodsAndPragmas [
     self assert: (Account >> #deposit:) printString equals: 'Account>>#deposit:'.
     self assert: ((Account >> #balance) valueWithReceiver: Account new arguments: #()) equals: 0.
-    self assert: ((Account >> #balance) pragmas collect: [ :each | each printString ]) equals: #('<getter>' '<rank: 2>').
+    self assert: ((Account >> #balance) pragmas collect: [ :each | each printString ])
+      equals: #('<getter>' '<rank: 2>').
     self
       assert: ((Pragma allNamed: #rank: from: SavingsAccount to: Account sortedByArgument: 1)
         collect: [ :each | each methodSelector ])

@@ -62,9 +62,10 @@ LoggingTestCase subclass: InterceptionTest [
     spare := Account new deposit: 5.
     current := Forwarder to: savings.
     self note: current balance; note: (Forwarder redirect: current to: spare) balance.
-    both := Composite of: { Member new name: 'joint' friends: #(). savings. spare }.
-    self note: both name; note: both balance; note: (both respondsTo: #fly).
-    self assertNoted: #(100 5 'joint' 100 false)
+    both := Composite of: { Member new name: 'joint' friends: #(). savings. spare. #(7 8) }.
+    self note: both name; note: both balance; note: (both respondsTo: #fly);
+      note: both size; note: (both at: 2).
+    self assertNoted: #(100 5 'joint' 100 false 2 8)
   ]
 
   testMetaobjectsComeOffInAnyOrder [
@@ -153,7 +154,8 @@ LoggingTestCase subclass: InterceptionTest [
     animal := Prototype new slot: #sound put: 'silence'; compile: 'speak ^''I say '' , self sound'.
     dog := animal newChild sound: 'woof'.
     puppy := dog newChild compile: 'speak ^(self resend: #speak arguments: #() above: Holder) , ''!'''.
-    self note: puppy speak; note: (puppy parent: animal) speak; note: (dog copy sound: 'yap'; speak); note: dog speak.
+    self note: puppy speak; note: (puppy parent: animal) speak;
+      note: (dog copy sound: 'yap'; speak); note: dog speak.
     animal compile: 'printOn: aStream aStream nextPutAll: self sound'; slot: #size put: 4.
     self note: { dog } printString; note: dog size.
     self assertNoted: #('I say woof!' 'I say silence!' 'I say yap' 'I say woof' 'an Array(woof)' 4)
@@ -162,7 +164,7 @@ LoggingTestCase subclass: InterceptionTest [
   testDynamicObject [
     | book |
     book := DynamicObject new title: 'Flatland'; pages: 96; yourself.
-    book copy pages: 1.
+    self assert: (book copy pages: 1; size: #octavo; size) equals: #octavo.
     book fieldsDo: [ :name :value | self note: name -> value ].
     self assertNoted: { #title -> 'Flatland'. #pages -> 96 }.
     self should: [ book removeField: #pages; pages ] raise: MessageNotUnderstood

@@ -11,7 +11,8 @@ LoggingTestCase subclass: ObjectTest [
     | row copy |
     row := (Row new: 2) label: 'it''s'; at: 1 put: #a; at: 2 put: (Account new deposit: -3 / 4); yourself.
     copy := Compiler evaluate: row storeString.
-    self assert: { copy class. copy label. copy at: 1. (copy at: 2) balance } equals: { Row. 'it''s'. #a. -3 / 4 }
+    self assert: { copy class. copy label. copy at: 1. (copy at: 2) balance }
+      equals: { Row. 'it''s'. #a. -3 / 4 }
   ]
 
   testIndexErrorsNameTheCause [

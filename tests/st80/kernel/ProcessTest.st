@@ -143,7 +143,8 @@ LoggingTestCase subclass: ProcessTest [
 
   testTimeoutUnwindsALoopOrAWait [
     self note: ([ 7 ] valueWithin: 1 seconds onTimeout: [ #late ]).
-    self note: ([ [ [ ] repeat ] ensure: [ self note: #cleaned ] ] valueWithin: self briefly onTimeout: [ #late ]).
+    self note: ([ [ [ ] repeat ] ensure: [ self note: #cleaned ] ]
+      valueWithin: self briefly onTimeout: [ #late ]).
     self note: ([ Semaphore new wait ] valueWithin: self briefly onTimeout: [ #late ]).
     self assertNoted: #(7 #cleaned #late #late)
   ]

@@ -25,14 +25,16 @@ TestCase subclass: RemoteObjectTest [
 
   testAnErrorComesBack [
     self
-      assert: ([ (self remote: Dictionary new) at: #absent ] on: RemoteError do: [ :error | error remoteClassName ])
+      assert: ([ (self remote: Dictionary new) at: #absent ]
+        on: RemoteError do: [ :error | error remoteClassName ])
       equals: 'KeyNotFound'
   ]
 
   testReflectionIsNotExported [
     | row |
     row := self remote: OrderedCollection new.
-    { [ row instVarAt: 1 put: 0 ]. [ row perform: #size ]. [ row become: 'a' ]. [ row basicAt: 1 ] } do: [ :each |
+    { [ row instVarAt: 1 put: 0 ]. [ row perform: #size ]. [ row become: 'a' ].
+      [ row basicAt: 1 ] } do: [ :each |
       self assert: (each on: RemoteError do: [ :error | error remoteClassName ]) equals: 'AccessDenied' ]
   ]
 

@@ -5,5 +5,7 @@ Object subclass: AnnouncementSet [
   initialize [ kinds := #() ]
   , kind [ ^self copy setKinds: (kinds copyWith: kind) ]
   setKinds: anArray [ kinds := anArray ]
-  handlesAnnouncement: anAnnouncement [ ^kinds anySatisfy: [ :each | each handlesAnnouncement: anAnnouncement ] ]
+  handlesAnnouncement: anAnnouncement [
+    ^kinds anySatisfy: [ :each | each handlesAnnouncement: anAnnouncement ]
+  ]
 ]

@@ -13,6 +13,7 @@ Object subclass: AnnouncementSubscription [
   action [ ^action ]
   subscriber [ ^subscriber ]
   deliver: anAnnouncement [
-    (announcementClass handlesAnnouncement: anAnnouncement) ifTrue: [ action cull: anAnnouncement cull: announcer ]
+    (announcementClass handlesAnnouncement: anAnnouncement)
+      ifTrue: [ action cull: anAnnouncement cull: announcer ]
   ]
 ]

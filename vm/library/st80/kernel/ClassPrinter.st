@@ -1,7 +1,8 @@
 "Prints the definition of a class, and the tree of its subclasses."
 Object subclass: ClassPrinter [
   ClassPrinter class >> keywordFor: class [
-    (class isFixed or: [ class superclass notNil and: [ class superclass isVariable ] ]) ifTrue: [ ^'subclass:' ].
+    (class isFixed or: [ class superclass notNil and: [ class superclass isVariable ] ])
+      ifTrue: [ ^'subclass:' ].
     ^class isBits ifTrue: [ 'variableByteSubclass:' ] ifFalse: [ 'variableSubclass:' ]
   ]
 
@@ -9,7 +10,8 @@ Object subclass: ClassPrinter [
     ^String streamContents: [ :stream |
       class isMetaclass
         ifTrue: [ stream print: class ]
-        ifFalse: [ stream print: class superclass; space; nextPutAll: class kindOfSubclass; space; print: class name ].
+        ifFalse: [ stream print: class superclass; space; nextPutAll: class kindOfSubclass; space;
+          print: class name ].
       self put: 'instanceVariableNames:' names: class instVarNames on: stream.
       class isMetaclass ifFalse: [
         self put: 'classVariableNames:' names: class classVarNames on: stream.

@@ -2,7 +2,9 @@
 Object subclass: Message [
   | selector arguments |
 
-  Message class >> selector: aSymbol arguments: anArray [ ^self basicNew setSelector: aSymbol arguments: anArray ]
+  Message class >> selector: aSymbol arguments: anArray [
+    ^self basicNew setSelector: aSymbol arguments: anArray
+  ]
   Message class >> selector: aSymbol argument: anObject [ ^self selector: aSymbol arguments: { anObject } ]
   Message class >> selector: aSymbol [ ^self selector: aSymbol arguments: #() ]
 

@@ -38,7 +38,8 @@ Object subclass: MessageSend [
 
   = other [
     ^self species == other species
-      and: [ receiver == other receiver and: [ selector == other selector and: [ arguments = other arguments ] ] ]
+      and: [ receiver == other receiver and: [ selector == other selector
+        and: [ arguments = other arguments ] ] ]
   ]
   hash [ ^receiver identityHash bitXor: selector hash ]
   printOn: aStream [

@@ -12,7 +12,8 @@ Object subclass: Pragma [
     ^classes asArray flatCollect: [ :each | self allNamed: aSymbol in: each ]
   ]
   Pragma class >> allNamed: aSymbol from: subclass to: superclass [
-    ^self allNamed: aSymbol inAll: (subclass withAllSuperclasses reject: [ :each | superclass inheritsFrom: each ])
+    ^self allNamed: aSymbol
+      inAll: (subclass withAllSuperclasses reject: [ :each | superclass inheritsFrom: each ])
   ]
   Pragma class >> allNamed: aSymbol from: subclass to: superclass sortedByArgument: index [
     ^(self allNamed: aSymbol from: subclass to: superclass)

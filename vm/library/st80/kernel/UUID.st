@@ -29,7 +29,8 @@ ByteArray subclass: UUID [
   asString [
     | hex |
     hex := self hex.
-    ^'-' join: (#((1 8) (9 12) (13 16) (17 20) (21 32)) collect: [ :each | hex copyFrom: each first to: each last ])
+    ^'-' join: (#((1 8) (9 12) (13 16) (17 20) (21 32))
+      collect: [ :each | hex copyFrom: each first to: each last ])
   ]
   printOn: aStream [ aStream nextPutAll: 'an UUID('; print: self asString; nextPut: $) ]
   storeOn: aStream [ aStream nextPutAll: '(UUID fromString: '; print: self asString; nextPut: $) ]

@@ -3,7 +3,8 @@ Prototype extend [
 
   "The part of Object's protocol that a slot may override is larger in this dialect."
   define: selector as: entry [
-    ((Prototype lookup: selector) isNil or: [ #(#value #size #asString #printString #printOn:) includes: selector ])
+    ((Prototype lookup: selector) isNil
+      or: [ #(#value #size #asString #printString #printOn:) includes: selector ])
       ifFalse: [ ^self error: 'every prototype already answers #' , selector ].
     ownSlots at: selector put: entry
   ]

@@ -6,7 +6,8 @@ StoredClass extend [
     self isTransient ifTrue: [ StoreError signal: 'an instance of ' , class name , ' cannot be stored' ].
     collection := class isVariable
       ifTrue: [ Array ]
-      ifFalse: [ { OrderedDictionary. Dictionary. Set. ObjectTable } detect: [ :kind | self is: kind ] ifNone: [ nil ] ].
+      ifFalse: [ { OrderedDictionary. Dictionary. Set. ObjectTable }
+        detect: [ :kind | self is: kind ] ifNone: [ nil ] ].
     isWeak := self is: WeakReference.
     firstField := (isWeak ifTrue: [ WeakReference ] ifFalse: [ collection ifNil: [ Object ] ]) instSize + 1.
     fieldNames := class allInstVarNames allButFirst: firstField - 1.

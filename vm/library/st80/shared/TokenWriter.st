@@ -3,7 +3,8 @@ TokenWriter extend [
   atom: value [
     | class |
     class := Mirror classOf: value.
-    (class == String or: [ class == Symbol or: [ class == Character ] ]) ifTrue: [ self checkText: value asString ].
+    (class == String or: [ class == Symbol or: [ class == Character ] ])
+      ifTrue: [ self checkText: value asString ].
     class == String ifTrue: [ self share: value writtenBy: [ self tag: 's' text: value ]. ^true ].
     class == Symbol ifTrue: [ self tag: 'y' text: value. ^true ].
     self word: ((self wordFor: value of: class) ifNil: [ ^false ]).

@@ -2,7 +2,8 @@ WireWriter extend [
   "A Fraction is a value too: q, its numerator, and then its denominator as an integer."
   wordFor: value of: class [
     class == Fraction ifTrue: [
-      ^'q' , (self checked: value numerator) printString , ' i' , (self checked: value denominator) printString ].
+      ^'q' , (self checked: value numerator) printString
+        , ' i' , (self checked: value denominator) printString ].
     (class inheritsFrom: Integer) ifTrue: [ self checked: value ].
     ^super wordFor: value of: class
   ]
