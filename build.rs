@@ -3,4 +3,6 @@
 fn main() {
     println!("cargo::rerun-if-changed=tests/language");
     println!("cargo::rerun-if-changed=examples/reflection");
+    println!("cargo::rerun-if-changed=tests/st80/language");
+    println!("cargo::rerun-if-changed=examples/st80");
 }

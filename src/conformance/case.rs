@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use somlab_strategies::{Registry, Setup};
-use somlab_vm::{NativeOptions, Optimizations, Sandbox, Tier};
+use somlab_vm::{Dialect, NativeOptions, Optimizations, Sandbox, Tier};
 
 use super::runner::{Failure, Runner, Symptom};
 use super::{Verdict, shrink};
@@ -18,7 +18,7 @@ const SHRUNK_HEAP: u64 = 1 << 30;
 
 #[derive(Clone)]
 pub(super) struct Case {
-    /// Its `sources` are all the classes, the main one among them.
+    /// Its `sources` are all the classes, the main one among them. In Smalltalk-80 that one is a script.
     pub setup: Setup,
     pub main: String,
 }
@@ -56,6 +56,7 @@ impl Case {
         let mut setup =
             Setup { dispatch: "lookup".parse()?, gc: "none".parse()?, ..Setup::default() };
         setup.options.sources = self.setup.options.sources.clone();
+        setup.options.dialect = self.setup.options.dialect;
         change(&mut setup);
         let plain = Self { setup, main: self.main.clone() };
         let output = Runner::from(&Registry::standard()).output(&plain);
@@ -111,7 +112,7 @@ impl Case {
         position.expect("the main class is among the sources")
     }
 
-    fn text(&self) -> &str {
+    pub fn text(&self) -> &str {
         &self.setup.options.sources[self.position_of_main()].1
     }
 
@@ -122,14 +123,21 @@ impl Case {
     }
 
     fn file_in(&self, folder: &Path) -> PathBuf {
-        folder.join(format!("{}.som", self.main))
+        folder.join(self.file_name(&self.main))
+    }
+
+    pub fn file_name(&self, source: &str) -> String {
+        format!(
+            "{source}.{}",
+            if self.setup.options.dialect == Dialect::Som { "som" } else { "st" }
+        )
     }
 
     /// Writes its classes to a new folder.
     pub fn save(&self) -> io::Result<tempfile::TempDir> {
         let folder = tempfile::Builder::new().prefix("somlab-conform-").tempdir()?;
         for (name, text) in &self.setup.options.sources {
-            std::fs::write(folder.path().join(format!("{name}.som")), text)?;
+            std::fs::write(folder.path().join(self.file_name(name)), text)?;
         }
         Ok(folder)
     }

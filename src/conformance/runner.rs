@@ -10,6 +10,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use somlab_strategies::{Registry, SetupError};
+use somlab_vm::Dialect;
 use somlab_vm::heap::take_unfinished_collection;
 
 use super::case::Case;
@@ -121,7 +122,11 @@ fn run_here(registry: &Registry, case: &Case) -> Result<String, Failure> {
         let mut vm = registry.build(&case.setup)?;
         vm.set_output(Box::new(output.clone()));
         vm.set_error_output(Box::new(io::sink()));
-        vm.run_class(&case.main, &[]).map_err(SetupError::from)
+        match vm.dialect() {
+            Dialect::Som => vm.run_class(&case.main, &[]),
+            Dialect::St80 => vm.load_text(&case.file_name(&case.main), case.text()),
+        }
+        .map_err(SetupError::from)
     };
     let outcome = panic::catch_unwind(AssertUnwindSafe(run)).map_err(|payload| {
         let text = payload.downcast_ref::<String>().map(String::as_str);

@@ -55,6 +55,29 @@ fn a_damaged_program_is_refused_with_its_place_or_runs_soundly() {
     assert!(refused > 50 && ran > 50, "{refused} were refused, and {ran} ran");
 }
 
+#[test]
+fn a_damaged_file_of_smalltalk_is_refused_with_its_place_or_runs_soundly() {
+    const SPARE: &str = "[ ] ( ) { } | || ^ . ; := _ : # #( #[ ##( #{ $ $< ' \" ! !! < > >> - é \0 :x self super nil \
+        class extend subclass: methodsFor: commentStamp: Eval Class 16r 2r1.1e 1s 1e99999999999 ifNotNil: repeat ";
+    let folders = ["tests/st80/language", "tests/st80/files", "tests/st80/files/Shapes"];
+    let programs: Vec<_> = folders.into_iter().flat_map(|folder| files_in(folder, "st")).collect();
+    let (collectors, mut refused, mut ran) = (complete_collectors(), 0, 0);
+    for mut random in seeds(200) {
+        let text = damage(&random.choice(&programs).unwrap().1, SPARE, &mut random);
+        let mut setup =
+            Setup { heap: Some(1 << 20), ..with_gc(random.choice(&collectors).unwrap()) };
+        setup.options.sandbox = Some(Sandbox { max_steps: 50_000 });
+        match vm_with(smalltalk(stressed(setup, 97)), &[]).load_text("damaged", &text) {
+            Err(Error::Source(why)) if why.starts_with("damaged:") && !why.contains("verifier") => {
+                refused += 1
+            }
+            Err(error @ (Error::Source(_) | Error::HeapCorrupt(_))) => panic!("{error}\n{text}"),
+            _ => ran += 1,
+        }
+    }
+    assert!(refused > 20 && ran > 20, "{refused} were refused, and {ran} ran");
+}
+
 const SPARE_TOKENS: &str = "0 1 2 99999999999999999999 -1 n t i- i7 d1e999 dNaN c55296 c0 s0: s9:a y1:é \
     a0 a1 a999999 r0 r1 r2 r9 x5:tally k5:Class k3:nil Array Set Dictionary Hashtable Vector ObjectTable \
     Symbol Object Pair MethodList Message Error WeakReference Proxy nil system first storage ";

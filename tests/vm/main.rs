@@ -22,6 +22,8 @@ mod profile;
 mod remote;
 mod sandbox;
 mod seam;
+mod smalltalk_files;
+mod smalltalk_library;
 mod soak;
 mod stacks;
 mod support;

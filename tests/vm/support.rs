@@ -6,7 +6,7 @@ use fastrand::Rng;
 use somlab::conformance::with_classes;
 pub use somlab::conformance::{every_switch, stressed};
 use somlab_strategies::{Registry, Setup, parse_tier};
-use somlab_vm::{Counters, Vm};
+use somlab_vm::{Counters, Dialect, Vm};
 
 pub fn setup(dispatch: &str, gc: &str) -> Setup {
     Setup { dispatch: dispatch.parse().unwrap(), gc: gc.parse().unwrap(), ..Setup::default() }
@@ -18,6 +18,11 @@ pub fn with_dispatch(dispatch: &str) -> Setup {
 
 pub fn with_gc(gc: &str) -> Setup {
     Setup { gc: gc.parse().unwrap(), ..Setup::default() }
+}
+
+pub fn smalltalk(mut setup: Setup) -> Setup {
+    setup.options.dialect = Dialect::St80;
+    setup
 }
 
 pub fn in_tier(mut setup: Setup, tier: &str) -> Setup {

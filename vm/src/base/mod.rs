@@ -5,6 +5,7 @@
 mod dialect;
 mod error;
 mod footprint;
+mod hints;
 mod options;
 pub(crate) mod placement;
 mod predictor;
@@ -16,6 +17,7 @@ use std::collections::BTreeMap;
 pub use dialect::Dialect;
 pub use error::Error;
 pub(crate) use footprint::{block, block_of, entries_of, shared_bytes};
+pub(crate) use hints::{dialect_hint, hint_for_name};
 pub use options::{Level, NativeOptions, Optimizations, Options, Sandbox, Tier};
 pub use predictor::clear_branch_history;
 pub(crate) use symbols::{Symbol, Symbols, is_operator_character};

@@ -1,17 +1,17 @@
 //! Finds and parses classes.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
 use super::Classes;
 use super::definition::Visibility;
-use crate::base::{Error, Symbol, deeper};
+use crate::base::{Dialect, Error, Symbol, deeper};
 use crate::object::ClassId;
 use crate::syntax::{
-    ClassSyntax, FileSyntax, Script, Source, class_file, parse_file, read_path, read_script,
-    source_bytes,
+    ClassSyntax, FileSyntax, Script, Source, class_file, first_name, parse_file, read_path,
+    read_script, source_bytes,
 };
 
 const NOT_FOUND: &str = "is not a class on the class path or in the library";
@@ -112,10 +112,27 @@ impl Classes {
         if let Some((_, text)) = self.sources.iter().find(|(class, _)| class == name) {
             return Ok(Some(Source::new(file, text)));
         }
-        match self.class_path.iter().find_map(|folder| class_file(folder, name)) {
+        let path = self.class_path.iter().find_map(|folder| class_file(folder, name));
+        match path.or_else(|| self.misnamed_file(name)) {
             Some(path) => Source::read(&path).map(Some),
             None => Ok(self.library.source(symbol)),
         }
+    }
+
+    /// A Smalltalk-80 system reads whole folders of `.som` files, so there one need not bear its class's name.
+    fn misnamed_file(&self, class: &str) -> Option<PathBuf> {
+        let folders = self.class_path.iter().filter(|_| self.dialect == Dialect::St80);
+        let files = self.files_by_class.get_or_init(|| {
+            let entries = folders.filter_map(|folder| folder.read_dir().ok()).flatten().flatten();
+            let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();
+            paths.retain(|path| Dialect::of_extension(path) == Some(Dialect::Som));
+            paths.sort();
+            let named = |path: PathBuf| {
+                Some((first_name(&Source::read(&path).ok()?.text).to_owned(), path))
+            };
+            paths.into_iter().filter_map(named).collect()
+        });
+        files.get(class).cloned()
     }
 
     pub(super) fn parse_file(&mut self, source: &Rc<Source>) -> Result<FileSyntax, Error> {

@@ -21,6 +21,7 @@ mod smalltalk;
 mod table;
 mod upgrade;
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::ops::{Deref, DerefMut};
 use std::path::PathBuf;
@@ -72,6 +73,7 @@ pub(crate) struct Classes {
     pub rebound_names: Vec<Symbol>,
     sources: Vec<(String, String)>,
     class_path: Vec<PathBuf>,
+    files_by_class: OnceCell<FxHashMap<String, PathBuf>>,
     optimizations: Optimizations,
     find_primitive: FindPrimitive,
 }
@@ -112,6 +114,7 @@ impl Classes {
             events: Vec::new(),
             rebound_names: Vec::new(),
             sources: options.sources,
+            files_by_class: OnceCell::new(),
             class_path: options.class_path,
             optimizations: options.optimizations,
             find_primitive,

@@ -7,7 +7,8 @@ use super::code::Code;
 use super::raw::{Frame, Ip, Step};
 use super::safepoint::Safepoint;
 use super::tiering::Stub;
-use crate::compiler::{Op, Role, Send};
+use crate::base::{Symbol, hint_for_name};
+use crate::compiler::{Form, Op, Role, Send};
 use crate::object::{ClassId, Slot, Value};
 use crate::syntax::ScopeId;
 
@@ -149,6 +150,27 @@ impl Interpreter {
             method.holder == ClassId::OBJECT
                 && self.runtime.classes.symbols.text(method.selector) == "error:"
         })
+    }
+
+    /// If the error that is being reported is for a name of Smalltalk-80 that SOM lacks.
+    pub(super) fn hint_for_error(&self, ip: Ip, frame: Frame) -> Option<String> {
+        let classes = &self.runtime.classes;
+        let mut has_failed = false;
+        for (code, op, _) in self.places(ip, frame) {
+            let method = &classes[code.method];
+            if let (true, &Op::Send(send)) = (has_failed, &code.bytecode.ops[op])
+                && code.unit.syntax.source.folder.is_none()
+            {
+                let name = if let Form::Global(name) = send.form { name } else { send.selector };
+                return hint_for_name(classes.symbols.text(name));
+            }
+            if !method.holder.is_kernel() && !method.is_hidden {
+                return None;
+            }
+            has_failed |=
+                matches!(method.selector, Symbol::DOES_NOT_UNDERSTAND | Symbol::UNKNOWN_GLOBAL);
+        }
+        None
     }
 
     /// One line for each frame, innermost first, each after a line break.

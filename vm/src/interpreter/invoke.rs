@@ -5,7 +5,7 @@
 use super::invocation::{Invocation, Next, wrong_count};
 use super::raw::{Ip, SEND, Step};
 use super::{Interpreter, overflow};
-use crate::base::{Error, Symbol};
+use crate::base::{Dialect, Error, Symbol};
 use crate::classes::{Body, Reach};
 use crate::heap::{Cause, Demand, Depth, Outcome, Reason, Trap};
 use crate::object::{ClassId, Family, Header, MethodId, Value};
@@ -107,13 +107,14 @@ impl Interpreter {
         let (class, why) = match &*trap.0 {
             Reason::Failed { class, why } => {
                 let receiver = self.runtime.classes.class_name(ClassId::of(call.operand(0)));
-                (
-                    *class,
-                    format!(
-                        "{receiver}>>{}: {why}",
-                        self.runtime.classes.symbols.text(call.selector).trim_end_matches(':')
-                    ),
-                )
+                let selector = self.runtime.classes.symbols.text(call.selector);
+                let message = match self.runtime.classes.dialect {
+                    Dialect::Som => {
+                        format!("{receiver}>>{}: {why}", selector.trim_end_matches(':'))
+                    }
+                    Dialect::St80 => format!("{receiver}>>{selector} failed: {why}"),
+                };
+                (*class, message)
             }
             Reason::Stop(Error::Source(why)) if self.may_have_handlers() => ("Error", why.clone()),
             _ => return self.halt(call.ip, call.frame, 1 + call.argument_count, trap),

@@ -255,7 +255,12 @@ impl Interpreter {
         self.thaw_stack();
         let error = match *trap.0 {
             // SOM's `error:` ends with `system exit: 1`, but a listener must outlive that.
-            Reason::Stop(Error::Exit(1)) if self.is_reporting_error(ip, frame) => Error::Reported,
+            Reason::Stop(Error::Exit(1)) if self.is_reporting_error(ip, frame) => {
+                if let Some(hint) = self.hint_for_error(ip, frame) {
+                    _ = self.runtime.print_error(&format!("{hint}\n"));
+                }
+                Error::Reported
+            }
             Reason::Stop(Error::Program { message, backtrace }) if backtrace.is_empty() => {
                 Error::Program { message, backtrace: self.backtrace(ip, frame) }
             }

@@ -24,6 +24,7 @@ pub(crate) struct FileIns {
     dormant: FxHashMap<Symbol, Vec<Item>>,
     /// The missing names that the library has had its chance to bind.
     sought: FxHashSet<Symbol>,
+    pub last_defined: Option<ClassId>,
 }
 
 struct FileIn {
@@ -183,6 +184,9 @@ impl Runtime {
         let reshaped =
             self.classes.reshape((name, definition, &item.source), old, found, may_replace);
         self.rebind_names();
+        if let Ok(Reshaped::Done(class, _)) = reshaped {
+            self.file_ins.last_defined = Some(class);
+        }
         reshaped.map(Ok)
     }
 

@@ -54,7 +54,7 @@ pub(crate) struct Runtime {
     pub host: host::HostObjects,
     pub sockets: sockets::Sockets,
     pub files: Slab<BufWriter<File>>,
-    file_ins: file_in::FileIns,
+    pub file_ins: file_in::FileIns,
     /// Why the last primitive failed whose statements were then run.
     pub last_failure: String,
     pub output: Box<dyn Write>,

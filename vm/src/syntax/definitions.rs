@@ -47,6 +47,11 @@ pub(crate) fn is_definition(text: &str) -> bool {
     name.text.starts_with(char::is_uppercase) && matches!(verb.text, "=" | "extend") && opens
 }
 
+/// The name with which a class's file starts.
+pub(crate) fn first_name(text: &str) -> &str {
+    Lexer::new(text, 0, &Notation::Som).next_token().text
+}
+
 /// Whether a bracket, a string or a comment is still open, or a message lacks its argument.
 pub(crate) fn is_unfinished(text: &str, dialect: Dialect) -> bool {
     let notation = if dialect == Dialect::Som { Notation::Som } else { Notation::GNU };

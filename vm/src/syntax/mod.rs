@@ -17,7 +17,7 @@ mod source;
 mod tree;
 
 pub(crate) use definitions::{
-    is_definition, is_unfinished, parse_file, parse_method, parse_statements,
+    first_name, is_definition, is_unfinished, parse_file, parse_method, parse_statements,
 };
 pub(crate) use digits::{MAX_INTEGER_BITS, parse_big_integer, parse_digits};
 pub(crate) use footprint::{source_bytes, tree_bytes};

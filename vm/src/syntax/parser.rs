@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::lexer::{Kind, Lexer, Token};
 use super::scopes::TreeBuilder;
 use super::{Item, MAX_NESTING, Name, Source};
-use crate::base::{Error, Symbol, Symbols, deeper};
+use crate::base::{Error, Symbol, Symbols, deeper, dialect_hint};
 
 pub(super) type Parsed<T> = Result<T, Error>;
 
@@ -105,7 +105,8 @@ impl<'a> Parser<'a> {
     }
 
     pub fn name(&mut self, what: &str) -> Parsed<Name> {
-        if self.token.kind != Kind::Identifier {
+        // Where no assignment can stand, Smalltalk-80's `_` is a name.
+        if self.token.kind != Kind::Identifier && self.token.text != "_" {
             return Err(self.expected(what));
         }
         let token = self.advance();
@@ -153,6 +154,35 @@ impl<'a> Parser<'a> {
     }
 
     pub fn expected(&self, what: impl Display) -> Error {
+        match (self.unexpected(what), self.hint()) {
+            (Error::Source(text), Some(hint)) => Error::Source(format!("{text}\n{hint}")),
+            (error, _) => error,
+        }
+    }
+
+    /// If what SOM cannot read here looks like Smalltalk-80.
+    fn hint(&self) -> Option<String> {
+        let (before, rest) = self.source.text.split_at(self.token.position as usize);
+        let is_in_array = || before.rfind("#(").is_some_and(|start| !before[start..].contains(')'));
+        let (what, spelling) = match self.token.kind {
+            _ if self.is_smalltalk() => return None,
+            Kind::String if before.ends_with('\'') => ("a quote that is written twice", r"`\'`"),
+            Kind::Identifier | Kind::Keyword | Kind::Mark(b'(') if is_in_array() => {
+                ("a bare name or array within a literal array", "a `#` before each")
+            }
+            _ if rest.starts_with("#[") => ("a literal of bytes", ""),
+            _ if rest.starts_with('!') => ("a chunk that ends in `!`", ""),
+            _ if rest.starts_with("subclass:")
+                || self.at(b'[') && before.contains(" subclass: ") =>
+            {
+                ("a definition by `subclass:`", "`Name = Superclass ( ... )`")
+            }
+            _ => return None,
+        };
+        Some(dialect_hint(what, spelling))
+    }
+
+    fn unexpected(&self, what: impl Display) -> Error {
         match self.token.kind {
             Kind::Invalid(why) => self.error(why),
             Kind::End => {

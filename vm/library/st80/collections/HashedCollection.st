@@ -34,7 +34,7 @@ Collection subclass: HashedCollection [
      A small table keeps small integers in order."
     | mixed |
     array size < 128 ifTrue: [ ^hash \\ array size + 1 ].
-    mixed := (hash bitAnd: 16r7FFFFFFF) * 663608943 + ((hash >> 31 bitAnd: 16r7FFFFFFF) * 444758509).
+    mixed := hash \\ 2147483629 * 1327217885.
     ^(mixed bitXor: mixed >> 29) \\ array size + 1
   ]
   atNewIndex: index put: entry [

@@ -20,4 +20,6 @@ Object subclass: FileIn [
    in use must be replaced, or nil at the end."
   FileIn class >> advance: handle after: lastValue [ <primitive: 'FileIn>>advance:after:'> ]
   FileIn class >> receiverOf: aMethod [ <primitive: 'FileIn>>receiverOf:'> ]
+  FileIn class >> lastDefined [ <primitive: 'FileIn>>lastDefined'> ]
+  FileIn class >> isInSomSyntax: source [ <primitive: 'FileIn>>isInSomSyntax:'> ]
 ]

@@ -52,6 +52,10 @@ impl Classes {
         for class in self.table.ids().skip(2).step_by(2) {
             self.table.set_name(self.table[class].name, class);
         }
+        // To a program, all blocks are of one class.
+        for class in [ClassId::BLOCK1, ClassId::BLOCK2, ClassId::BLOCK3] {
+            self.table[class].name = self.table[ClassId::BLOCK].name;
+        }
         Ok(())
     }
 

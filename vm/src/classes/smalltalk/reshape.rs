@@ -136,7 +136,7 @@ impl Classes {
         let inherited = layout.superclass.map_or(Family::Plain, |parent| self.table[parent].family);
         layout.family = match (definition.shape.map(family_of), inherited) {
             _ if old.is_some_and(|old| self.table.is_core(old)) => layout.family,
-            (None, Family::Plain) if definition.adds_fields || !is_whole => layout.family,
+            (None, Family::Plain) if !is_whole => layout.family,
             (None, _) | (Some(Family::Bytes), Family::Text) => inherited,
             (Some(own), _) if own == inherited || inherited == Family::Plain => own,
             _ => return Err("cannot be indexed in another way than its superclass"),

@@ -8,7 +8,7 @@ use crate::heap::{Outcome, Trap};
 use crate::object::{ClassId, Value};
 use crate::primitives::declaration::words::*;
 use crate::runtime::{Data, Reply, Request, Runtime};
-use crate::syntax::{Script, Source, parse_statements};
+use crate::syntax::{Script, Source, is_definition, parse_statements};
 
 pub(in crate::primitives) const IMAGE: &[Primitive] = &[
     plain("removeGlobal:", &[Any, Kind::Symbol], Definitions, |rt, x| {
@@ -81,6 +81,12 @@ pub(in crate::primitives) const FILE_IN: &[Primitive] = &[
             Request::Upgrade => Value::TRUE,
             Request::End => Value::NIL,
         }))
+    }),
+    plain("lastDefined", &[Any], Fields, |rt, _| {
+        rt.file_ins.last_defined.map_or(Ok(Value::NIL), |it| rt.class_object(it))
+    }),
+    plain("isInSomSyntax:", &[Any, Any], Fields, |rt, x| {
+        Ok(Value::boolean(rt.text(x[1]).is_some_and(|text| is_definition(&text.to_str()))))
     }),
     plain("receiverOf:", &[Any, Method], Fields, |rt, x| {
         instance_class(rt, rt.classes[rt.expect_method(x[1])?].holder)

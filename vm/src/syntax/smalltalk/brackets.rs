@@ -86,8 +86,9 @@ impl<'a> Parser<'a> {
 
     fn bracketed_class(&mut self) -> Parsed<()> {
         let (mut class, is_class_side) = self.class_side("a class")?;
-        let mut definition = Definition { adds_fields: true, ..Definition::default() };
-        if self.advance().text == "subclass:" {
+        let extends = self.advance().text == "extend";
+        let mut definition = Definition { adds_fields: extends, ..Definition::default() };
+        if !extends {
             definition.superclass = Some(class);
             class = self.new_name("the name of a class")?;
         }

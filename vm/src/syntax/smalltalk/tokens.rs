@@ -14,6 +14,11 @@ impl Lexer<'_> {
             '_' if after.starts_with(|next: char| next.is_alphabetic() || next == '_') => {
                 return self.name();
             }
+            '_' if bang == Bang::Operator
+                && after.starts_with(|next: char| next.is_ascii_digit()) =>
+            {
+                return self.name();
+            }
             '_' | '←' => (first.len_utf8(), Kind::Assign),
             '↑' => (first.len_utf8(), Kind::Mark(b'^')),
             '0'..='9' => (Numeral::scan(self.rest()).length, Kind::Integer),

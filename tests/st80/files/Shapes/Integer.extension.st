@@ -1,0 +1,6 @@
+Extension { #name : #Integer }
+
+{ #category : #'*Shapes' }
+Integer >> asCircle [
+	^ Circle new radius: self
+]

@@ -1,0 +1,6 @@
+Extension { #name : #Morph }
+
+{ #category : #'*Shapes' }
+Morph >> asCircle [
+	^ 200 asCircle
+]
