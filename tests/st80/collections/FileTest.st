@@ -30,6 +30,7 @@ CollectionTestCase subclass: FileTest [
       self assert: stream contents equals: 'axcd' ]
   ]
   testErrors [
+    self should: [ directory readStream ] raise: FileException.
     self should: [ file contents ] raise: FileDoesNotExistException.
     file binaryWriteStreamDo: [ :out | out nextPut: 255 ].
     self should: [ file contents ] raise: FileException.

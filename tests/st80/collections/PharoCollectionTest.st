@@ -96,4 +96,27 @@ CollectionTestCase subclass: PharoCollectionTest [
     self assert: table size < 3.
     self assert: (table at: kept) equals: 1
   ]
+  testBulkOperationsOnManyElements [
+    | list set |
+    list := (1 to: 40) asOrderedCollection , (1 to: 40).
+    self assert: (list removeAll: (3 to: 40); first: 4) holds: #(1 2 1 2).
+    self should: [ list removeAll: (1 to: 41) ] raise: NotFound.
+    self assert: ((1 to: 40) asArray difference: (2 to: 50) asArray) equals: #(1).
+    set := (1 to: 100) asSet.
+    self assert: ((1 to: 100) collect: [ :each | set remove: set anyOne ]) sum equals: 5050
+  ]
+  testSpacedKeysDoNotCluster [
+    { 1. 1024. 2147483647. 1 << 32. 1 << 50 } do: [ :spacing | | set |
+      set := (1 to: 150) collect: [ :n | n * spacing ] into: Set new.
+      self assert: ((set array groupByRuns: #notNil) max: #size) < 75 ]
+  ]
+  testBinarySearch [
+    self assert: (#(1 3 5) findBinary: [ :each | 5 - each ]) equals: 5.
+    self assert: (#(1 3 5) findBinaryIndex: [ :each | 4 - each ] ifNone: [ :a :b | { a. b } ]) equals: #(2 3)
+  ]
+  testWrongRanges [
+    self should: [ #(1 2) first: -1 ] raise: SubscriptOutOfBounds.
+    self should: [ #(1 2) copy replaceFrom: 3 to: 1 withObject: 0 ] raise: SubscriptOutOfBounds.
+    self should: [ #(1 2) readStream next: -1 ] raise: Error
+  ]
 ]

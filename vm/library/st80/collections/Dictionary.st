@@ -176,5 +176,6 @@ HashedCollection subclass: Dictionary [
   storeOn: out [
     out nextPut: $(; nextPutAll: self class name; nextPutAll: ' newFrom: '; store: self associations; nextPut: $)
   ]
+  errorValueNotFound: value [ <hidden> ^ValueNotFound signalFor: value in: self ]
   errorKeyNotFound: key [ <hidden> ^KeyNotFound signalFor: key in: self ]
 ]

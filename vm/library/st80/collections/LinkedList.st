@@ -39,6 +39,8 @@ SequenceableCollection subclass: LinkedList [
   add: element before: old [
     ^self insert: element afterLink: (self linkBefore: (self linkOf: old ifAbsent: [ ^self errorNotFound: old ]))
   ]
+  add: element afterLink: link [ ^self insert: element afterLink: link ]
+  add: element beforeLink: link [ ^self insert: element afterLink: (self linkBefore: link) ]
   insert: element afterLink: previous [
     | link |
     link := element asLink.
@@ -54,6 +56,7 @@ SequenceableCollection subclass: LinkedList [
     self unlink: (self linkOf: element ifAbsent: [ ^absentBlock value ]).
     ^element
   ]
+  removeLink: link [ ^self remove: link ]
   removeAll [ firstLink := lastLink := nil ]
   removeAllSuchThat: test [
     | previous |

@@ -282,8 +282,10 @@ Collection subclass: SequenceableCollection [
     size := stop - start + 1 max: 0.
     ^(self blankOfSize: size) replaceFrom: 1 to: size with: self startingAt: start; yourself
   ]
-  first: count [ ^self copyFrom: 1 to: count ]
-  last: count [ ^self copyFrom: self size - count + 1 to: self size ]
+  first: count [ count < 0 ifTrue: [ ^self errorSubscriptBounds: count ]. ^self copyFrom: 1 to: count ]
+  last: count [
+    count < 0 ifTrue: [ ^self errorSubscriptBounds: count ]. ^self allButFirst: self size - count
+  ]
   copyLast: count [ ^self last: count ]
   copyWithoutFirst [ ^self allButFirst ]
   forceTo: size paddingWith: element [

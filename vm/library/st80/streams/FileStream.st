@@ -10,6 +10,8 @@ PositionableStream subclass: FileStream [
     | name known |
     name := path asFileReference pathString.
     known := #(read write append readWrite) at: (#('r' 'w' 'a' 'r+') indexOf: mode) ifAbsent: [ mode asSymbol ].
+    (Files kindOf: name) == #directory ifTrue: [
+      ^FileException signalOnFile: name because: 'it is a directory' ].
     ^self basicNew setHandle: (Files open: name mode: known) name: name mode: known
   ]
   FileStream class >> open: path mode: mode ifFail: failBlock [

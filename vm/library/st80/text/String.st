@@ -208,6 +208,7 @@ ArrayedCollection subclass: String [
   withSqueakLineEndings [ ^self withLineEndings: String cr ]
   withInternalLineEndings [ ^self withLineEndings: String cr ]
   withInternetLineEndings [ ^self withLineEndings: String crlf ]
+  replaceString: old withString: new [ ^self copyReplaceAll: old with: new ]
   withCRs [ ^self copyReplacing: $\ withObject: Character cr ]
 
   "Templates"
