@@ -87,13 +87,15 @@ CollectionTestCase subclass: PharoCollectionTest [
     self should: [ WordArray with: -1 ] raise: Error
   ]
   testWeakKeys [
-    | table kept |
+    | table kept probe |
     table := WeakKeyDictionary new.
     kept := Object new.
     table at: kept put: 1.
+    probe := WeakReference to: Object new.
     (1 to: 20) do: [ :n | table at: Object new put: n ].
     Smalltalk garbageCollect.
-    self assert: table size < 3.
+    "The collector `none` frees nothing."
+    self assert: table size < 3 equals: probe value isNil.
     self assert: (table at: kept) equals: 1
   ]
   testBulkOperationsOnManyElements [
