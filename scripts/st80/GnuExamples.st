@@ -37,9 +37,10 @@ Object subclass: GnuExamples [
     ^('PrologList(*)' match: line) ifTrue: [ line copyFrom: 12 to: line size - 1 ] ifFalse: [ line ]
   ]
 
-  "These two check their own results."
+  "These two check their own results. The second is standardBenchmark without the printing of its time,
+   whose digits would make counts vary."
   GnuExamples class >> richards [ RichardsBenchmark start. ^true ]
-  GnuExamples class >> deltaBlue [ self recording: [ Planner standardBenchmark ]. ^true ]
+  GnuExamples class >> deltaBlue [ 100 timesRepeat: [ Planner chainTest: 100; projectionTest: 100 ]. ^true ]
 
   GnuExamples class >> examplesOf: aClass [
     | selectors |

@@ -261,7 +261,11 @@ fn a_claim_is_judged_on_outside_programs_beside_its_own() {
     let row = |row: &crate::Row| ["test", "programs", "verdict"].map(|it| &*row[it]).join(", ");
     assert_eq!(
         Vec::from_iter(rows.iter().map(row)),
-        ["Programs, own, holds", "Programs, outside, does not hold", "Probe, own, holds"]
+        [
+            "Programs, the claim's, holds",
+            "Programs, outside, does not hold",
+            "Probe, the claim's, holds"
+        ]
     );
     assert!(rows[1]["ours"].ends_with("on 2 of 3"), "{}", rows[1]["ours"]);
     assert!(lab.read("out/index.html").contains("href=\"c.outside/index.html\""));

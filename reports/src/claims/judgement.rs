@@ -28,7 +28,7 @@ impl Subject {
 
     pub(super) fn programs(self) -> &'static str {
         match self {
-            Self::Own => "own",
+            Self::Own => "the claim's",
             Self::Outside => "outside",
         }
     }

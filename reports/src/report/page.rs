@@ -6,6 +6,7 @@ use somlab_results::{Manifest, TABLES, TIMELINE, Warmup};
 use super::{Section, ranked, tables};
 use crate::analysis::{Analysis, cautions, describe_minimum_heaps, optimizations};
 use crate::html::{chart, document, prose, table};
+use crate::units::counted;
 
 pub(super) fn render(analysis: &Analysis, sections: &[Section]) -> String {
     let failures = tables::failures(analysis);
@@ -98,7 +99,7 @@ fn provenance(manifest: &Manifest) -> Markup {
             @for (name, sources) in &experiment.sources {
                 dd {
                     (name) ": dialect " (sources.dialect) ", "
-                    (crate::units::counted(sources.files.len(), "source file"))
+                    (counted(sources.files.len(), "source file"))
                 }
             }
             dt { "Switches" } dd { (optimizations(manifest)) }
