@@ -20,13 +20,17 @@ TestCase subclass: ExceptionTest [
   ]
 
   testRetry [
-    self assert: ([ trace add: 1. trace size < 3 ifTrue: [ Error signal ]. trace size ] on: Error do: [ :error | error retry ]) equals: 3.
+    self
+      assert: ([ trace add: 1. trace size < 3 ifTrue: [ Error signal ]. trace size ]
+        on: Error do: [ :error | error retry ])
+      equals: 3.
     self assert: ([ Error signal ] on: Error do: [ :error | error retryUsing: [ 7 ] ]) equals: 7
   ]
 
   testOuterComesBackAndPassDoesNot [
     | run |
-    run := [ :action | [ [ Notification signal ] on: Notification do: action ] on: Notification do: [ :note | note resume: 1 ] ].
+    run := [ :action |
+      [ [ Notification signal ] on: Notification do: action ] on: Notification do: [ :note | note resume: 1 ] ].
     self assert: (run value: [ :note | note outer + 10 ]) equals: 11.
     self assert: (run value: [ :note | note pass + 10 ]) equals: 1.
     self assert: ([ { Notification signal } ] on: Notification do: [ :note | note pass ]) equals: #(nil)
@@ -40,7 +44,8 @@ TestCase subclass: ExceptionTest [
   ]
 
   testAHandlerIsOutsideItsOwnScope [
-    [ [ [ 1 / 0 ] on: Warning do: [ :warning | trace add: #inner ] ] on: ZeroDivide do: [ :error | Warning signal ] ]
+    [ [ [ 1 / 0 ] on: Warning do: [ :warning | trace add: #inner ] ]
+        on: ZeroDivide do: [ :error | Warning signal ] ]
       on: Warning do: [ :warning | trace add: #outer ].
     self assert: trace asArray equals: #(#outer)
   ]
@@ -64,14 +69,21 @@ TestCase subclass: ExceptionTest [
     self assert: (self textOf: [ Error signal ]) equals: 'Error'.
     self assert: (self textOf: [ SelfDescribedError signal ]) equals: 'the disk is full'.
     self assert: (self textOf: [ 3 foo ]) equals: 'SmallInteger does not understand #foo'.
-    self assert: (self textOf: [ Magnitude new < 1 ]) equals: 'Magnitude>>< is abstract, and a subclass should have overridden it'.
-    self assert: ([ 1 / 0 ] on: Error do: [ :error | error description ]) equals: 'ZeroDivide: division by zero'
+    self assert: (self textOf: [ Magnitude new < 1 ])
+      equals: 'Magnitude>>< is abstract, and a subclass should have overridden it'.
+    self assert: ([ 1 / 0 ] on: Error do: [ :error | error description ])
+      equals: 'ZeroDivide: division by zero'
   ]
 
   testAnExceptionWithoutAHandler [
-    self should: [ Halt signal ] raise: UnhandledError withExceptionDo: [ :error | self assert: error exception class equals: Halt ].
+    self
+      should: [ Halt signal ]
+      raise: UnhandledError
+      withExceptionDo: [ :error | self assert: error exception class equals: Halt ].
     self should: [ Error new return: 1 ] raise: Error
   ]
+
+  testOnlyExceptionsHandle [ self should: [ [ 1 / 0 ] on: 3 do: [ :error | nil ] ] raise: ZeroDivide ]
 
   testGnuNames [ self should: [ #() at: 1 ] raise: SystemExceptions.IndexOutOfRange ]
 

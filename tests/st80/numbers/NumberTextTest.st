@@ -1,7 +1,8 @@
 TestCase subclass: NumberTextTest [
   testFloatsPrintTheirShortestDigits [
     self
-      assert: ({ 0.1. 100.0. -1.25e-7. 1.0e16. 1.0e15. 0.0001. 0.1 + 0.2. Float negativeZero } collect: [ :each | each printString ])
+      assert: ({ 0.1. 100.0. -1.25e-7. 1.0e16. 1.0e15. 0.0001. 0.1 + 0.2. Float negativeZero }
+        collect: [ :each | each printString ])
       equals: #('0.1' '100.0' '-1.25e-7' '1.0e16' '1000000000000000.0' '0.0001' '0.30000000000000004' '-0.0')
   ]
 
@@ -13,15 +14,18 @@ TestCase subclass: NumberTextTest [
   ]
 
   testPaddingAndPlaces [
-    self assert: { -7 printStringPadded: 4. -7 printStringLength: 4. -1234567 asStringWithCommas. 1994 printStringRoman }
+    self assert: { -7 printStringPadded: 4. -7 printStringLength: 4.
+        -1234567 asStringWithCommas. 1994 printStringRoman }
       equals: #('-007' '  -7' '-1,234,567' 'MCMXCIV').
     self assert: 2000342 asWords equals: 'two million, three hundred forty-two'.
-    self assert: { 2 / 3 printShowingDecimalPlaces: 3. -0.001 printShowingDecimalPlaces: 2. 9.999 printShowingDecimalPlaces: 2 }
+    self assert: { 2 / 3 printShowingDecimalPlaces: 3. -0.001 printShowingDecimalPlaces: 2.
+        9.999 printShowingDecimalPlaces: 2 }
       equals: #('0.667' '0.00' '10.00')
   ]
 
   testReadingAgreesWithTheCompiler [
-    #('12' '-12' '16r1F' '-16r1F' '2r1.1' '1e3' '1e-3' '1.5e10' '1.50s2' '3s' '4.9e-324' '123456789012345678901234567890')
+    #('12' '-12' '16r1F' '-16r1F' '2r1.1' '1e3' '1e-3' '1.5e10' '1.50s2' '3s' '4.9e-324'
+      '123456789012345678901234567890')
       do: [ :text |
         self assert: (Number readFrom: text) printString equals: (Compiler evaluate: text) printString ]
   ]

@@ -26,11 +26,29 @@ TestCase subclass: AbstractInheritanceTest [
 ]
 
 AbstractInheritanceTest subclass: HeirTest [
-  testInheritsFromAnAbstractClass [ self assert: (self class allTestSelectors includes: #testRunsOnlyInASubclass) ]
+  testInheritsFromAnAbstractClass [
+    self assert: (self class allTestSelectors includes: #testRunsOnlyInASubclass)
+  ]
 ]
 
 HeirTest subclass: IndependentHeirTest [
   testInheritsNothingFromAConcreteClass [ self assert: self class allTestSelectors equals: { testSelector } ]
+]
+
+ParametrizedTestCase subclass: MatrixTest [
+  | base digit |
+
+  MatrixTest class >> testParameters [
+    ^ParametrizedTestMatrix new
+      forSelector: #base addOptions: #(2 16);
+      forSelector: #digit addOptions: { 0. [ 1 ] };
+      addCase: { #base -> 8. #digit -> 7 };
+      yourself
+  ]
+
+  base: anInteger [ base := anInteger ]
+  digit: anInteger [ digit := anInteger ]
+  testParametersAreSet [ self assert: digit < base ]
 ]
 
 TestCase subclass: SUnitTest [
@@ -52,12 +70,19 @@ TestCase subclass: SUnitTest [
   ]
 
   testEveryAssertionCanFail [
-    { [ self assert: false ]. [ self deny: [ true ] ]. [ self deny: 1 equals: 1 ]. [ self assert: 'a' copy identicalTo: 'a' ].
+    { [ self assert: false ]. [ self deny: [ true ] ]. [ self deny: 1 equals: 1 ].
+      [ self assert: 'a' copy identicalTo: 'a' ].
       [ self assert: 1.0 closeTo: 1.1 ]. [ self assertEmpty: #(1) ]. [ self denyEmpty: #() ].
       [ self assertCollection: #(1) hasSameElements: #(1 2) ]. [ self should: [ 1 ] raise: Error ].
-      [ self shouldnt: [ 1 / 0 ] raise: Error ]. [ self should: [ 1 / 0 ] raise: Error withExceptionDo: [ :error | self fail ] ] }
-      do: [ :each | (self executeShould: each inScopeOf: TestFailure) ifFalse: [ self error: 'an assertion held' ] ]
+      [ self shouldnt: [ 1 / 0 ] raise: Error ].
+      [ self should: [ 1 / 0 ] raise: Error withExceptionDo: [ :error | self fail ] ] }
+      do: [ :each |
+        (self executeShould: each inScopeOf: TestFailure) ifFalse: [ self error: 'an assertion held' ] ]
   ]
 
-  testTheRunnerFilters [ self assert: (TestRunner new only: 'HeirTest>>testInherits'; beQuiet; run) equals: #(2 0) ]
+  testAMatrixRunsEveryCombination [ self assert: MatrixTest suite run passedCount equals: 5 ]
+
+  testTheRunnerFilters [
+    self assert: (TestRunner new only: 'HeirTest>>testInherits'; beQuiet; run) equals: #(2 0)
+  ]
 ]

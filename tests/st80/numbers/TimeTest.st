@@ -4,6 +4,7 @@ TestCase subclass: TimeTest [
     date := Date year: 2000 month: 2 day: 29.
     self assert: { date dayOfYear. date dayOfWeekName. date julianDayNumber. date printString }
       equals: #(60 #Tuesday 2451604 '29 February 2000').
+    self assert: (date printFormat: #(2 1 3 $- 2 2)) equals: 'Feb-29-00'.
     self assert: (date addMonths: 12) yyyymmdd equals: '2001-02-28'.
     self assert: (date subtractDate: '1900-02-28' asDate) equals: 36525.
     self should: [ Date year: 1900 month: 2 day: 29 ] raise: Error
@@ -13,11 +14,12 @@ TestCase subclass: TimeTest [
     #(-401 -1 0 1 1600 1900 1969 1970 2000 2096 2100 9999) do: [ :year |
       | first |
       first := Date year: year day: 1.
-      self assert: { first previous year. first year. first previous dayOfMonth } equals: { year - 1. year. 31 } ]
+      self assert: { first previous year. first year. first previous dayOfMonth }
+        equals: { year - 1. year. 31 } ]
   ]
 
   testReadingDates [
-    #('2012-06-08' '8 June 2012' 'Jun 8, 2012' '6/8/2012') do: [ :each |
+    #('2012-06-08' '20120608' '8 June 2012' 'Jun 8, 2012' '6/8/2012') do: [ :each |
       self assert: each asDate equals: (Date newDay: 8 month: #June year: 2012) ].
     self should: [ '2012-06' asDate ] raise: Error
   ]

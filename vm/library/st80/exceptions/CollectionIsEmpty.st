@@ -5,5 +5,7 @@ Error subclass: CollectionIsEmpty [
 
   collection [ ^signaler ]
   collection: aCollection [ signaler := aCollection ]
-  standardMessageText [ ^'the ' , (signaler ifNil: [ 'collection' ] ifNotNil: [ signaler class name ]) , ' is empty' ]
+  standardMessageText [
+    ^'the ' , (signaler ifNil: [ 'collection' ] ifNotNil: [ signaler class name ]) , ' is empty'
+  ]
 ]

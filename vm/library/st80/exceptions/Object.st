@@ -11,6 +11,7 @@ Object extend [
   primitiveFailed [ ^PrimitiveFailed signalFor: self ]
   assert: condition [ self assert: condition description: 'Assertion failed' ]
   assert: condition description: text [ condition value ifFalse: [ AssertionFailure signal: text value ] ]
+  handles: anException [ ^false ]
   halt [ Halt signal ]
   halt: text [ Halt signal: text ]
   notify: text [ Warning signal: text ]

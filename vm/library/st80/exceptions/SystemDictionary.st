@@ -3,5 +3,6 @@ SystemDictionary extend [
   makeIndexOutOfRange [ ^SubscriptOutOfBounds ]
   makeEmptyCollection [ ^CollectionIsEmpty ]
   makeElementNotFound [ ^NotFound ]
+  makeNotImplemented [ ^NotYetImplemented ]
   makeBadReturn [ ^BlockCannotReturn ]
 ]

@@ -9,6 +9,8 @@ Exception subclass: UnhandledError [
   isResumable [ ^false ]
   description [ ^exception ifNil: [ super description ] ifNotNil: [ exception description ] ]
   defaultAction [
-    ^Mirror abort: (exception class == Error ifTrue: [ exception messageText asString ] ifFalse: [ self description ])
+    ^Mirror abort: (exception class == Error
+      ifTrue: [ exception messageText asString ]
+      ifFalse: [ self description ])
   ]
 ]

@@ -1,3 +1,5 @@
 SequenceableCollection extend [
-  indexOfSubCollection: part ifAbsent: aBlock [ ^self indexOfSubCollection: part startingAt: 1 ifAbsent: aBlock ]
+  indexOfSubCollection: part ifAbsent: aBlock [
+    ^self indexOfSubCollection: part startingAt: 1 ifAbsent: aBlock
+  ]
 ]

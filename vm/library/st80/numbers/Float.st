@@ -1,11 +1,19 @@
 "An IEEE 754 double. A function answers NaN outside its domain, but dividing by zero is a ZeroDivide."
 Number subclass: Float [
   Float class >> readFrom: source base: radix [ ^(super readFrom: source base: radix) asFloat ]
+  Float class >> readFrom: source ifFail: aBlock [
+    ^(super readFrom: source ifFail: [ ^aBlock value ]) asFloat
+  ]
+  Float class >> fromString: text [ ^(super fromString: text) asFloat ]
   Float class >> fromIEEE64Bit: bits [ <primitive: 'Float>>fromBits:'> ]
+  Float class >> fromIEEE32Bit: bits [ ^SingleFloatFormat decode: bits ]
   Float class >> pi [ ^3.141592653589793 ]
   Float class >> halfPi [ ^self pi / 2 ]
   Float class >> twoPi [ ^self pi * 2 ]
   Float class >> e [ ^2.718281828459045 ]
+  Float class >> ln2 [ ^2.0 ln ]
+  Float class >> ln10 [ ^10.0 ln ]
+  Float class >> sqrt2 [ ^2.0 sqrt ]
   Float class >> zero [ ^0.0 ]
   Float class >> one [ ^1.0 ]
   Float class >> negativeZero [ ^0.0 negated ]
@@ -14,12 +22,14 @@ Number subclass: Float [
   Float class >> nan [ ^self fromIEEE64Bit: 16r7FF8000000000000 ]
   Float class >> radix [ ^2 ]
   Float class >> precision [ ^53 ]
+  Float class >> decimalDigits [ ^15 ]
   Float class >> emax [ ^1023 ]
   Float class >> emin [ ^-1022 ]
   Float class >> denormalized [ ^true ]
   Float class >> epsilon [ ^1.0 timesTwoPower: -52 ]
   Float class >> machineEpsilon [ ^self epsilon ]
   Float class >> fmax [ ^1.7976931348623157e308 ]
+  Float class >> maxVal [ ^self fmax ]
   Float class >> fmin [ ^self fminDenormalized ]
   Float class >> fminNormalized [ ^1.0 timesTwoPower: -1022 ]
   Float class >> fminDenormalized [ ^self fromIEEE64Bit: 1 ]
@@ -74,6 +84,7 @@ Number subclass: Float [
   isNaN [ ^self ~= self ]
   isFinite [ ^self - self = 0.0 ]
   isInfinite [ ^self abs = Float infinity ]
+  isPowerOfTwo [ ^self isFinite and: [ self significand = 1.0 ] ]
   isLiteral [ ^self isFinite ]
   signBit [ ^self asIEEE64BitWord >> 63 ]
 
@@ -82,14 +93,19 @@ Number subclass: Float [
   asFloat [ ^self ]
   adaptToNumber: number andCompare: selector [
     number isRational ifFalse: [ ^super adaptToNumber: number andCompare: selector ].
-    ^self isFinite ifTrue: [ number perform: selector with: self asFraction ] ifFalse: [ 0.0 perform: selector with: self ]
+    ^self isFinite
+      ifTrue: [ number perform: selector with: self asFraction ]
+      ifFalse: [ 0.0 perform: selector with: self ]
   ]
 
   asIEEE64BitWord [ <primitive: 'Float>>bits'> ]
+  asIEEE32BitWord [ ^SingleFloatFormat encode: self ]
   storedExponent [ ^(self asIEEE64BitWord >> 52 bitAnd: 16r7FF) - 1023 ]
   ulpExponent [ ^(self storedExponent max: -1022) - 52 ]
   significandAsInteger [ ^(self abs timesTwoPower: self ulpExponent negated) truncated ]
-  exponent [ ^self = 0.0 ifTrue: [ -1 ] ifFalse: [ self significandAsInteger highBit - 1 + self ulpExponent ] ]
+  exponent [
+    ^self = 0.0 ifTrue: [ -1 ] ifFalse: [ self significandAsInteger highBit - 1 + self ulpExponent ]
+  ]
   significand [ ^self timesTwoPower: self exponent negated ]
   ulp [ ^self isFinite ifTrue: [ 1.0 timesTwoPower: self ulpExponent ] ifFalse: [ self abs ] ]
   predecessor [ ^self negated successor negated ]

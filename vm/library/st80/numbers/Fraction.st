@@ -9,6 +9,14 @@ Number subclass: Fraction [
     ^self coprime: top // divisor over: bottom // divisor
   ]
 
+  Fraction class >> readFrom: source base: radix [
+    | stream top |
+    stream := source isString ifTrue: [ source readStream ] ifFalse: [ source ].
+    top := super readFrom: stream base: radix.
+    ^((stream peekFor: $/) ifTrue: [ top / (super readFrom: stream base: radix) ] ifFalse: [ top ]) asFraction
+  ]
+  Fraction class >> fromString: text [ ^self readFrom: text ]
+
   Fraction class >> coprime: top over: bottom [
     ^bottom = 1 ifTrue: [ top ] ifFalse: [ self basicNew setNumerator: top denominator: bottom ]
   ]
@@ -40,7 +48,9 @@ Number subclass: Fraction [
   ]
 
   - number [
-    ^(self isPeer: number) ifTrue: [ self + number negated ] ifFalse: [ number adaptToFraction: self andSend: #- ]
+    ^(self isPeer: number)
+      ifTrue: [ self + number negated ]
+      ifFalse: [ number adaptToFraction: self andSend: #- ]
   ]
 
   / number [
@@ -89,7 +99,9 @@ Number subclass: Fraction [
   coerce: number [ ^Fraction basicNew setNumerator: number numerator denominator: number denominator ]
   adaptToNumber: number andCompare: selector [
     number isFloat ifFalse: [ ^super adaptToNumber: number andCompare: selector ].
-    ^number isFinite ifTrue: [ number asFraction perform: selector with: self ] ifFalse: [ number perform: selector with: 0.0 ]
+    ^number isFinite
+      ifTrue: [ number asFraction perform: selector with: self ]
+      ifFalse: [ number perform: selector with: 0.0 ]
   ]
   asFraction [ ^self ]
 
@@ -103,7 +115,8 @@ Number subclass: Fraction [
     bottom := denominator << (shift negated max: 0).
     quotient := top // bottom.
     twiceRest := top - (quotient * bottom) * 2.
-    (twiceRest > bottom or: [ twiceRest = bottom and: [ quotient odd ] ]) ifTrue: [ quotient := quotient + 1 ].
+    (twiceRest > bottom or: [ twiceRest = bottom and: [ quotient odd ] ]) ifTrue: [
+      quotient := quotient + 1 ].
     ^(quotient asFloat timesTwoPower: shift negated) * numerator sign
   ]
 
@@ -111,11 +124,16 @@ Number subclass: Fraction [
   binaryExponent [
     | guess |
     guess := numerator highBitOfMagnitude - denominator highBit.
-    ^(numerator abs << (guess negated max: 0)) < (denominator << (guess max: 0)) ifTrue: [ guess - 1 ] ifFalse: [ guess ]
+    ^(numerator abs << (guess negated max: 0)) < (denominator << (guess max: 0))
+      ifTrue: [ guess - 1 ]
+      ifFalse: [ guess ]
   ]
 
   printOn: aStream base: radix [
-    aStream nextPutAll: (numerator printString: radix); nextPut: $/; nextPutAll: (denominator printString: radix)
+    aStream
+      nextPutAll: (numerator printString: radix);
+      nextPut: $/;
+      nextPutAll: (denominator printString: radix)
   ]
   storeOn: aStream [ aStream nextPut: $(; print: self; nextPut: $) ]
 ]

@@ -5,6 +5,8 @@ Number subclass: Integer [
     ^(NumberParser on: source) failBlock: [ ^aBlock value ]; nextIntegerBase: 10
   ]
   Integer class >> primesUpTo: limit [ ^Primes upTo: limit ]
+  Integer class >> primesUpTo: limit do: aBlock [ (self primesUpTo: limit) do: aBlock ]
+  Integer class >> new [ ^self == Integer ifTrue: [ self shouldNotImplement ] ifFalse: [ super new ] ]
 
   + number [ <primitive: 'Exact>>+'> ^number adaptToInteger: self andSend: #+ ]
   - number [ <primitive: 'Exact>>-'> ^number adaptToInteger: self andSend: #- ]
@@ -15,10 +17,22 @@ Number subclass: Integer [
     number isInteger ifTrue: [ ^Fraction numerator: self denominator: number ].
     ^number adaptToInteger: self andSend: #/
   ]
-  // number [ <primitive: 'Exact>>//'> ^number = 0 ifTrue: [ self divideByZero ] ifFalse: [ super // number ] ]
-  \\ number [ <primitive: 'Exact>>\\'> ^number = 0 ifTrue: [ self divideByZero ] ifFalse: [ super \\ number ] ]
-  quo: number [ <primitive: 'Exact>>quo:'> ^number = 0 ifTrue: [ self divideByZero ] ifFalse: [ super quo: number ] ]
-  rem: number [ <primitive: 'Exact>>rem:'> ^number = 0 ifTrue: [ self divideByZero ] ifFalse: [ super rem: number ] ]
+  // number [
+    <primitive: 'Exact>>//'>
+    ^number = 0 ifTrue: [ self divideByZero ] ifFalse: [ super // number ]
+  ]
+  \\ number [
+    <primitive: 'Exact>>\\'>
+    ^number = 0 ifTrue: [ self divideByZero ] ifFalse: [ super \\ number ]
+  ]
+  quo: number [
+    <primitive: 'Exact>>quo:'>
+    ^number = 0 ifTrue: [ self divideByZero ] ifFalse: [ super quo: number ]
+  ]
+  rem: number [
+    <primitive: 'Exact>>rem:'>
+    ^number = 0 ifTrue: [ self divideByZero ] ifFalse: [ super rem: number ]
+  ]
   < number [ <primitive: 'Exact>><'> ^number adaptToNumber: self andCompare: #< ]
   > number [ <primitive: 'Exact>>>'> ^number adaptToNumber: self andCompare: #> ]
   <= number [ <primitive: 'Exact>><='> ^number adaptToNumber: self andCompare: #<= ]
@@ -63,13 +77,20 @@ Number subclass: Integer [
   byteAt: index [ ^(self abs bitShift: 8 - (8 * index)) bitAnd: 255 ]
   digitAt: index [ ^self byteAt: index ]
   digitLength [ ^self highBitOfMagnitude + 7 // 8 max: 1 ]
+  decimalDigitAt: index [ ^self abs // (10 raisedTo: index - 1) \\ 10 ]
+  bitReverse: width [
+    ^(1 to: width) inject: 0 into: [ :reversed :index | reversed * 2 + (self bitAt: index) ]
+  ]
   hashMultiply [ ^(self bitAnd: 16rFFFFFFF) * 1664525 bitAnd: 16rFFFFFFF ]
 
   gcd: integer [ <primitive: 'Exact>>gcd:'> ]
-  lcm: integer [ ^(self = 0 or: [ integer = 0 ]) ifTrue: [ 0 ] ifFalse: [ (self // (self gcd: integer) * integer) abs ] ]
+  lcm: integer [
+    ^(self = 0 or: [ integer = 0 ]) ifTrue: [ 0 ] ifFalse: [ (self // (self gcd: integer) * integer) abs ]
+  ]
   raisedTo: power [ <primitive: 'Exact>>raisedTo:'> ^super raisedTo: power ]
   basicRaisedTo: power [ <primitive: 'Exact>>raisedTo:'> ]
   raisedTo: power modulo: modulus [ ^Powers raise: self to: power modulo: modulus ]
+  reciprocalModulo: modulus [ ^Powers inverseOf: self modulo: modulus ]
   sqrtFloor [ <primitive: 'Exact>>sqrtFloor'> ]
   sqrt [ ^Powers squareRootOf: self ]
   ln [ ^Powers lnOfRational: self ]
@@ -83,6 +104,7 @@ Number subclass: Integer [
     count * 2 > self ifTrue: [ ^self take: self - count ].
     ^(self - count + 1 productUpTo: self) // count factorial
   ]
+  numberOfCombinationsTaken: count [ ^self take: count ]
   binomial: count [ ^self take: count ]
 
   "Halving keeps the factors of each long multiplication alike in length."
@@ -100,6 +122,8 @@ Number subclass: Integer [
   odd [ ^(self bitAnd: 1) = 1 ]
   isPowerOfTwo [ ^self > 0 and: [ (self bitAnd: self - 1) = 0 ] ]
   isPrime [ ^Primes includes: self ]
+  isProbablyPrime [ ^self isPrime ]
+  nextPrime [ ^Primes after: self ]
 
   generality [ ^100 ]
   coerce: number [ ^number truncated ]
@@ -113,6 +137,12 @@ Number subclass: Integer [
   asFraction [ ^self ]
   asFloat [ <primitive: 'Exact>>asFloat'> ]
   asCharacter [ ^Character value: self ]
+  asHexDigit [ ^Character digitValue: self ]
+  asByteArray [ ^self asByteArrayOfSize: self digitLength ]
+  asByteArrayOfSize: size [
+    size < self digitLength ifTrue: [ ^InvalidSize signalOn: size reason: 'the integer has more bytes' ].
+    ^((size to: 1 by: -1) collect: [ :index | self byteAt: index ]) asByteArray
+  ]
   asCharacterDigit [ ^Character digitValue: self ]
 
   "The ANSI standard gives the answer no places, whatever was asked for."
@@ -132,6 +162,8 @@ Number subclass: Integer [
     aStream nextPutAll: (isShown ifTrue: [ self storeStringBase: radix ] ifFalse: [ self printString: radix ])
   ]
   storeOn: aStream base: radix [ self printOn: aStream base: radix showRadix: true ]
+  storeStringRadix: radix [ ^self storeStringBase: radix ]
+  printRadix: radix [ ^self storeStringBase: radix ]
   storeStringHex [ ^self hex ]
   storeStringBase: radix [
     ^(self < 0 ifTrue: [ '-' ] ifFalse: [ '' ]) , radix printString , 'r' , (self abs printString: radix)
@@ -139,6 +171,8 @@ Number subclass: Integer [
   printPaddedWith: pad to: width [ ^self printPaddedWith: pad to: width base: 10 ]
   printPaddedWith: pad to: width base: radix [ ^NumberPrinter print: self base: radix width: width pad: pad ]
   printString: radix paddedWith: pad to: width [ ^self printPaddedWith: pad to: width base: radix ]
+  printOn: aStream paddedWith: pad to: width [ aStream nextPutAll: (self printPaddedWith: pad to: width) ]
+  printString: radix nDigits: width [ ^self printPaddedWith: $0 to: width base: radix ]
   printStringPadded: width [ ^self printPaddedWith: $0 to: width ]
   printStringLength: width [ ^self printStringLength: width padded: false ]
   printStringLength: width padded: hasZeros [ ^self printStringBase: 10 length: width padded: hasZeros ]

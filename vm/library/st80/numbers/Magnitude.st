@@ -8,5 +8,8 @@ Object subclass: Magnitude [
   max: other [ ^self > other ifTrue: [ self ] ifFalse: [ other ] ]
   min: other [ ^self < other ifTrue: [ self ] ifFalse: [ other ] ]
   min: high max: low [ ^(self min: high) max: low ]
+  threeWayCompareTo: other [
+    ^self = other ifTrue: [ 0 ] ifFalse: [ self < other ifTrue: [ -1 ] ifFalse: [ 1 ] ]
+  ]
   clampBetween: low and: high [ ^self min: high max: low ]
 ]

@@ -26,10 +26,13 @@ Magnitude subclass: Number [
   reciprocal [ ^1 / self ]
   squared [ ^self * self ]
   cubed [ ^self * self * self ]
+  percent [ ^self / 100 ]
   divideByZero [ <hidden> ^ZeroDivide signalWithDividend: self ]
 
   generality [ ^self subclassResponsibility ]
   coerce: number [ ^self subclassResponsibility ]
+  zero [ ^self - self ]
+  unity [ ^self zero + 1 ]
   adaptToNumber: number andSend: selector [ ^number retry: selector coercing: self ]
   retry: selector coercing: number [
     self generality < number generality ifTrue: [ ^(number coerce: self) perform: selector with: number ].
@@ -42,7 +45,9 @@ Magnitude subclass: Number [
   retryDivisionCoercing: number [ ^self retry: #/ coercing: number ]
   retryRelationalOp: selector coercing: number [ ^self retry: selector coercing: number ]
   retryEqualityCoercing: number [ ^number isNumber and: [ self retry: #= coercing: number ] ]
-  asGeneral: number [ ^self generality > number generality ifTrue: [ self coerce: number ] ifFalse: [ number ] ]
+  asGeneral: number [
+    ^self generality > number generality ifTrue: [ self coerce: number ] ifFalse: [ number ]
+  ]
   equalsOtherKind: other [ ^other isNumber and: [ other adaptToNumber: self andCompare: #= ] ]
 
   isNumber [ ^true ]
@@ -56,7 +61,9 @@ Magnitude subclass: Number [
   negative [ ^self < 0 ]
   strictlyPositive [ ^self > 0 ]
   sign [ ^self > 0 ifTrue: [ 1 ] ifFalse: [ self < 0 ifTrue: [ -1 ] ifFalse: [ 0 ] ] ]
-  sign: number [ ^number negative ifTrue: [ self abs negated ] ifFalse: [ self abs ] ]
+  sign: number [ ^number copySignTo: self ]
+  copySignTo: number [ ^self signBit = 0 ifTrue: [ number abs ] ifFalse: [ number abs negated ] ]
+  signBit [ ^self negative ifTrue: [ 1 ] ifFalse: [ 0 ] ]
   even [ ^self \\ 2 = 0 ]
   odd [ ^self even not ]
   isDivisibleBy: number [ ^number ~= 0 and: [ self \\ number = 0 ] ]
@@ -107,6 +114,7 @@ Magnitude subclass: Number [
   floorLog: base [ ^Powers floorLog: self base: base ]
   ceilingLog: base [ ^(self asFraction reciprocal floorLog: base) negated ]
   nthRoot: degree [ ^Powers root: degree of: self ]
+  cbrt [ ^self nthRoot: 3 ]
   sin [ ^self asFloat sin ]
   cos [ ^self asFloat cos ]
   tan [ ^self asFloat tan ]
@@ -117,6 +125,9 @@ Magnitude subclass: Number [
   arcCos [ ^self asFloat arcCos ]
   arcTan [ ^self asFloat arcTan ]
   arcTan: x [ ^self asFloat basicArcTan: x asFloat ]
+  arcSinh [ ^Powers arcSinhOf: self asFloat ]
+  arcCosh [ ^Powers arcCoshOf: self asFloat ]
+  arcTanh [ ^Powers arcTanhOf: self asFloat ]
   degreesToRadians [ ^self asFloat * (Float pi / 180) ]
   radiansToDegrees [ ^self asFloat * (180 / Float pi) ]
   degreeSin [ ^self degreesToRadians sin ]
@@ -129,5 +140,7 @@ Magnitude subclass: Number [
   printString: radix [ ^String streamContents: [ :stream | self printOn: stream base: radix ] ]
   printStringBase: radix [ ^self printString: radix ]
   printShowingDecimalPlaces: places [ ^NumberPrinter print: self places: places ]
-  printOn: aStream showingDecimalPlaces: places [ aStream nextPutAll: (self printShowingDecimalPlaces: places) ]
+  printOn: aStream showingDecimalPlaces: places [
+    aStream nextPutAll: (self printShowingDecimalPlaces: places)
+  ]
 ]

@@ -4,12 +4,15 @@ Object subclass: NumberParser [
 
   NumberParser class >> on: stringOrStream [ ^self new on: stringOrStream ]
   NumberParser class >> parse: text [ ^(self on: text) nextNumber ]
-  NumberParser class >> parse: text onError: aBlock [ ^(self on: text) failBlock: [ ^aBlock value ]; nextNumber ]
+  NumberParser class >> parse: text onError: aBlock [
+    ^(self on: text) failBlock: [ ^aBlock value ]; nextNumber
+  ]
   NumberParser class >> isNumber: text [ ^(self on: text) failBlock: [ ^false ]; nextNumber; atEnd ]
 
   "The first number anywhere in the text."
   NumberParser class >> squeezeNumberOutOfString: text [
-    ^self squeezeNumberOutOfString: text onError: [ Error signal: 'there is no number in ' , text printString ]
+    ^self squeezeNumberOutOfString: text
+      onError: [ Error signal: 'there is no number in ' , text printString ]
   ]
   NumberParser class >> squeezeNumberOutOfString: text onError: aBlock [
     | start |
@@ -22,7 +25,9 @@ Object subclass: NumberParser [
   NumberParser class >> valueOf: digits base: radix [ <primitive: 'Exact>>fromDigits:radix:'> ]
   NumberParser class >> floatFrom: text [ <primitive: 'Float>>fromText:'> ]
 
-  on: stringOrStream [ source := stringOrStream isString ifTrue: [ ReadStream on: stringOrStream ] ifFalse: [ stringOrStream ] ]
+  on: stringOrStream [
+    source := stringOrStream isString ifTrue: [ ReadStream on: stringOrStream ] ifFalse: [ stringOrStream ]
+  ]
   failBlock: aBlock [ failBlock := aBlock ]
   atEnd [ ^source atEnd ]
   nextNumber [ ^self nextNumberBase: 10 ]
@@ -30,13 +35,17 @@ Object subclass: NumberParser [
 
   nextIntegerBase: radix [
     | sign digits |
+    source skipSeparators.
     sign := self nextSign.
     digits := self nextDigitsBase: radix.
-    ^digits isEmpty ifTrue: [ self expectedDigit ] ifFalse: [ sign * (NumberParser valueOf: digits base: radix) ]
+    ^digits isEmpty
+      ifTrue: [ self expectedDigit ]
+      ifFalse: [ sign * (NumberParser valueOf: digits base: radix) ]
   ]
 
   nextNumberBase: defaultRadix [
     | sign radix digits |
+    source skipSeparators.
     sign := self nextSign.
     radix := defaultRadix.
     digits := self nextDigitsBase: radix.
@@ -63,7 +72,8 @@ Object subclass: NumberParser [
       ifNotNil: [ :signed | signed key * (NumberParser valueOf: signed value base: 10) ].
     (decimals notEmpty and: [ radix = 10 and: [ source peek ~~ $s ] ]) ifTrue: [
       ^NumberParser floatFrom: wholeDigits , '.' , decimals , 'e' , exponent printString ].
-    exact := (NumberParser valueOf: wholeDigits , decimals base: radix) * (radix raisedTo: exponent - decimals size).
+    exact := (NumberParser valueOf: wholeDigits , decimals base: radix)
+      * (radix raisedTo: exponent - decimals size).
     (self nextScaleOr: decimals size) ifNotNil: [ :scale | ^ScaledDecimal newFromNumber: exact scale: scale ].
     ^decimals isEmpty ifTrue: [ exact ] ifFalse: [ exact asFloat ]
   ]
@@ -79,7 +89,8 @@ Object subclass: NumberParser [
     ^nil
   ]
 
-  "Answers sign -> digits. Unless one of the letters and then digits come next, it reads nothing and answers nil."
+  "Answers sign -> digits. Unless one of the letters and then digits come next, it reads nothing
+   and answers nil."
   after: letters readSignedDigitsBase: radix [
     | start sign digits |
     (source atEnd or: [ (letters includes: source peek) not ]) ifTrue: [ ^nil ].
@@ -97,7 +108,8 @@ Object subclass: NumberParser [
   nextDigitsBase: radix [
     | digits |
     digits := WriteStream on: (String new: 20).
-    [ source atEnd not and: [ self is: source peek digitBase: radix ] ] whileTrue: [ digits nextPut: source next asUppercase ].
+    [ source atEnd not and: [ self is: source peek digitBase: radix ] ] whileTrue: [
+      digits nextPut: source next asUppercase ].
     ^digits contents
   ]
 

@@ -4,14 +4,15 @@ Object subclass: NumberPrinter [
   NumberPrinter class >> printFloat: float base: radix [
     | text mark |
     float isNaN ifTrue: [ ^'Float nan' ].
-    float isInfinite ifTrue: [ ^float > 0 ifTrue: [ 'Float infinity' ] ifFalse: [ 'Float infinity negated' ] ].
+    float isInfinite ifTrue: [
+      ^float > 0 ifTrue: [ 'Float infinity' ] ifFalse: [ 'Float infinity negated' ] ].
     float = 0.0 ifTrue: [ ^float signBit = 0 ifTrue: [ '0.0' ] ifFalse: [ '-0.0' ] ].
     float < 0.0 ifTrue: [ ^'-' , (self printFloat: float negated base: radix) ].
     radix = 10 ifFalse: [ ^self printPositive: float base: radix ].
     text := float shortestDigits.
     mark := text indexOf: $e.
     ^self
-      print: (mark = 2 ifTrue: [ text copyFrom: 1 to: 1 ] ifFalse: [ (text copyFrom: 1 to: 1) , (text copyFrom: 3 to: mark - 1) ])
+      print: ((text copyFrom: 1 to: mark - 1) copyWithout: $.)
       exponent: ((text at: mark + 1) = $-
         ifTrue: [ (NumberParser valueOf: (text copyFrom: mark + 2 to: text size) base: 10) negated ]
         ifFalse: [ NumberParser valueOf: (text copyFrom: mark + 1 to: text size) base: 10 ])
@@ -31,7 +32,8 @@ Object subclass: NumberPrinter [
 
   "The exponent is that of the first digit. It is not written in a radix that has e among its digits."
   NumberPrinter class >> print: digits exponent: exponent base: radix [
-    (radix > 14 or: [ exponent between: -4 and: 15 ]) ifTrue: [ ^self placePointIn: digits exponent: exponent ].
+    (radix > 14 or: [ exponent between: -4 and: 15 ]) ifTrue: [
+      ^self placePointIn: digits exponent: exponent ].
     ^(self placePointIn: digits exponent: 0) , 'e' , exponent printString
   ]
 
@@ -51,13 +53,14 @@ Object subclass: NumberPrinter [
     scaled := (number asFraction * (10 raisedTo: places)) rounded.
     digits := scaled abs printStringPadded: places + 1.
     ^(scaled < 0 ifTrue: [ '-' ] ifFalse: [ '' ])
-      , (digits copyFrom: 1 to: digits size - places) , '.' , (digits copyFrom: digits size - places + 1 to: digits size)
+      , (digits allButLast: places) , '.' , (digits last: places)
   ]
 
   "Zeros go after a minus sign, and any other padding before it."
   NumberPrinter class >> print: integer base: radix width: width pad: pad [
     | text |
-    (integer < 0 and: [ pad = $0 ]) ifTrue: [ ^'-' , (self print: integer negated base: radix width: width - 1 pad: pad) ].
+    (integer < 0 and: [ pad = $0 ]) ifTrue: [
+      ^'-' , (self print: integer negated base: radix width: width - 1 pad: pad) ].
     text := integer printString: radix.
     ^(String new: (width - text size max: 0) withAll: pad) , text
   ]

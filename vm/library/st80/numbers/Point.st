@@ -5,6 +5,7 @@ Object subclass: Point [
   Point class >> x: xValue y: yValue [ ^self basicNew setX: xValue setY: yValue ]
   Point class >> r: radius degrees: angle [ ^self x: radius * angle degreeCos y: radius * angle degreeSin ]
 
+  initialize [ x := y := 0 ]
   setX: xValue setY: yValue [ x := xValue. y := yValue ]
   x [ ^x ]
   y [ ^y ]
@@ -54,12 +55,16 @@ Object subclass: Point [
   dotProduct: other [ ^x * other x + (y * other y) ]
   crossProduct: other [ ^x * other y - (y * other x) ]
   r [ ^(self dotProduct: self) sqrt ]
-  theta [ ^(y arcTan: x) \\ Float twoPi ]
+  theta [ ^self angle \\ Float twoPi ]
   degrees [ ^self theta radiansToDegrees ]
   dist: other [ ^(self - other) r ]
   distanceTo: other [ ^self dist: other ]
+  squaredDistanceTo: other [ ^self - other dotProduct: self - other ]
+  angle [ ^y arcTan: x ]
+  leftRotated [ ^y @ x negated ]
+  rightRotated [ ^y negated @ x ]
   normalized [ ^self / self r ]
-  normal [ ^(y negated @ x) normalized ]
+  normal [ ^self rightRotated normalized ]
   fourNeighbors [ ^{ x + 1 @ y. x @ (y + 1). x - 1 @ y. x @ (y - 1) } ]
   eightNeighbors [
     ^{ x + 1 @ y. self + 1. x @ (y + 1). x - 1 @ (y + 1). x - 1 @ y. self - 1. x @ (y - 1). x + 1 @ (y - 1) }
@@ -79,5 +84,7 @@ Object subclass: Point [
     aStream nextPutAll: (self textOf: y); nextPut: $)
   ]
   storeOn: aStream [ self printOn: aStream ]
-  textOf: coordinate [ ^coordinate isFraction ifTrue: [ coordinate storeString ] ifFalse: [ coordinate printString ] ]
+  textOf: coordinate [
+    ^coordinate isFraction ifTrue: [ coordinate storeString ] ifFalse: [ coordinate printString ]
+  ]
 ]

@@ -10,7 +10,8 @@ Object subclass: Powers [
       ^(self raise: base negated to: power) * (power numerator odd ifTrue: [ -1 ] ifFalse: [ 1 ]) ].
     (base isRational and: [ power isRational ]) ifTrue: [
       (self exactRoot: power denominator of: base) ifNotNil: [ :root |
-        ^((base isKindOf: ScaledDecimal) ifTrue: [ base coerce: root ] ifFalse: [ root ]) raisedToInteger: power numerator ] ].
+        ^((base isKindOf: ScaledDecimal) ifTrue: [ base coerce: root ] ifFalse: [ root ])
+          raisedToInteger: power numerator ] ].
     (base > 0 and: [ self isBeyondFloats: base ]) ifTrue: [ ^(base ln * power) exp ].
     ^base asFloat basicRaisedTo: power asFloat
   ]
@@ -106,6 +107,41 @@ Object subclass: Powers [
     [ (exactBase raisedTo: power) > number ] whileTrue: [ power := power - 1 ].
     [ (exactBase raisedTo: power + 1) <= number ] whileTrue: [ power := power + 1 ].
     ^power
+  ]
+
+  "The logarithm of 1 + x, without losing the digits of a small x (Goldberg, 1991)."
+  Powers class >> lnOfOnePlus: x [
+    | sum |
+    sum := x + 1.0.
+    ^(sum = 1.0 or: [ sum isInfinite ]) ifTrue: [ x ] ifFalse: [ sum ln * (x / (sum - 1.0)) ]
+  ]
+
+  Powers class >> arcSinhOf: x [
+    x abs > 1.0e8 ifTrue: [ ^x copySignTo: x abs ln + 2.0 ln ].
+    ^x copySignTo: (self lnOfOnePlus: x abs + (x squared / ((x squared + 1.0) sqrt + 1.0)))
+  ]
+
+  Powers class >> arcCoshOf: x [
+    x < 1.0 ifTrue: [ ^Float nan ].
+    x > 1.0e8 ifTrue: [ ^x ln + 2.0 ln ].
+    ^self lnOfOnePlus: x - 1.0 + (x - 1.0 * (x + 1.0)) sqrt
+  ]
+
+  Powers class >> arcTanhOf: x [
+    x abs = 1.0 ifTrue: [ ^x * Float infinity ].
+    ^x copySignTo: (self lnOfOnePlus: 2.0 * x abs / (1.0 - x abs)) / 2.0
+  ]
+
+  "Euclid's algorithm, extended."
+  Powers class >> inverseOf: integer modulo: modulus [
+    | remainders factors |
+    remainders := { modulus. integer \\ modulus }.
+    factors := #(0 1).
+    [ remainders last = 0 ] whileFalse: [
+      factors := { factors last. factors first - (remainders first // remainders last * factors last) }.
+      remainders := { remainders last. remainders first \\ remainders last } ].
+    remainders first = 1 ifFalse: [ ^DomainError signal: 'the integer and the modulus have a common factor' ].
+    ^factors first \\ modulus
   ]
 
   "The first convergent of the continued fraction that lies within the tolerance."

@@ -12,6 +12,13 @@ Object subclass: Primes [
     ^primes asArray
   ]
 
+  Primes class >> after: integer [
+    | candidate |
+    candidate := integer max: 1.
+    [ self includes: (candidate := candidate + 1) ] whileFalse.
+    ^candidate
+  ]
+
   "Miller and Rabin's test. These bases make it certain below 3.3e24; above that it finds probable primes."
   Primes class >> includes: integer [
     | bases |

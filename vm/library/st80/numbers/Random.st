@@ -6,6 +6,7 @@ Object subclass: Random [
 
   Random class >> seed: anInteger [ ^self new seed: anInteger; yourself ]
   Random class >> shared [ ^Shared ifNil: [ Shared := Random new ] ]
+  Random class >> globalGenerator [ ^self shared ]
   Random class >> next [ ^self shared next ]
   Random class >> between: low and: high [ ^self shared between: low and: high ]
 
@@ -20,7 +21,9 @@ Object subclass: Random [
   "A Float between 0 and 1, and never either."
   next [ ^self nextSeed asFloat / self modulus ]
   next: count [ ^self next: count into: (Array new: count) ]
-  next: count into: aCollection [ 1 to: count do: [ :index | aCollection at: index put: self next ]. ^aCollection ]
+  next: count into: aCollection [
+    1 to: count do: [ :index | aCollection at: index put: self next ]. ^aCollection
+  ]
   nextBetween: low and: high [ ^low + (self next * (high - low)) ]
   nextBoolean [ ^(self nextInteger: 2) = 1 ]
   atEnd [ ^false ]
@@ -28,7 +31,8 @@ Object subclass: Random [
   "An integer from 1 to the limit."
   nextInteger: limit [
     | draw |
-    (limit isInteger and: [ limit > 0 ]) ifFalse: [ ^InvalidArgument signalOn: limit reason: 'it must be a positive integer' ].
+    (limit isInteger and: [ limit > 0 ]) ifFalse: [
+      ^InvalidArgument signalOn: limit reason: 'it must be a positive integer' ].
     limit <= 16r10000 ifTrue: [ ^self nextSeed * limit // self modulus + 1 ].
     [ (draw := self nextBits: (limit - 1) highBit) < limit ] whileFalse.
     ^draw + 1

@@ -2,15 +2,22 @@
 Object subclass: Rectangle [
   | origin corner |
 
-  Rectangle class >> origin: topLeft corner: bottomRight [ ^self basicNew origin: topLeft corner: bottomRight ]
+  Rectangle class >> origin: topLeft corner: bottomRight [
+    ^self basicNew origin: topLeft corner: bottomRight
+  ]
   Rectangle class >> origin: topLeft extent: extent [ ^self origin: topLeft corner: topLeft + extent ]
   Rectangle class >> center: center extent: extent [ ^self origin: center - (extent // 2) extent: extent ]
-  Rectangle class >> point: first point: second [ ^self origin: (first min: second) corner: (first max: second) ]
-  Rectangle class >> left: left right: right top: top bottom: bottom [ ^self origin: left @ top corner: right @ bottom ]
+  Rectangle class >> point: first point: second [
+    ^self origin: (first min: second) corner: (first max: second)
+  ]
+  Rectangle class >> left: left right: right top: top bottom: bottom [
+    ^self origin: left @ top corner: right @ bottom
+  ]
   Rectangle class >> encompassing: points [
     ^points inject: (points anyOne corner: points anyOne) into: [ :bounds :each | bounds encompass: each ]
   ]
 
+  initialize [ origin := 0 @ 0. corner := 0 @ 0 ]
   origin: topLeft corner: bottomRight [ origin := topLeft. corner := bottomRight ]
   origin [ ^origin ]
   origin: aPoint [ origin := aPoint ]
@@ -46,7 +53,9 @@ Object subclass: Rectangle [
   intersects: other [ ^(self intersect: other) hasPositiveExtent ]
 
   intersect: other [ ^(origin max: other origin) corner: (corner min: other corner) ]
-  intersect: other ifNone: aBlock [ ^(self intersects: other) ifTrue: [ self intersect: other ] ifFalse: [ aBlock value ] ]
+  intersect: other ifNone: aBlock [
+    ^(self intersects: other) ifTrue: [ self intersect: other ] ifFalse: [ aBlock value ]
+  ]
   merge: other [ ^(origin min: other origin) corner: (corner max: other corner) ]
   encompass: aPoint [ ^self merge: (aPoint corner: aPoint) ]
   translateBy: delta [ ^origin + delta corner: corner + delta ]
@@ -56,7 +65,9 @@ Object subclass: Rectangle [
       ifTrue: [ origin + delta origin corner: corner - delta corner ]
       ifFalse: [ origin + delta corner: corner - delta ]
   ]
-  expandBy: delta [ ^self insetBy: (delta isRectangle ifTrue: [ delta scaleBy: -1 ] ifFalse: [ delta negated ]) ]
+  expandBy: delta [
+    ^self insetBy: (delta isRectangle ifTrue: [ delta scaleBy: -1 ] ifFalse: [ delta negated ])
+  ]
   moveBy: delta [ origin := origin + delta. corner := corner + delta ]
   moveTo: aPoint [ self moveBy: aPoint - origin ]
   rounded [ ^origin rounded corner: corner rounded ]

@@ -54,9 +54,16 @@ Number subclass: ScaledDecimal [
   asScaledDecimal [ ^self ]
 
   printOn: aStream [ self printOn: aStream showingDecimalPlaces: scale. aStream nextPut: $s; print: scale ]
-  printOn: aStream base: radix [ radix = 10 ifTrue: [ self printOn: aStream ] ifFalse: [ fraction printOn: aStream base: radix ] ]
+  printOn: aStream base: radix [
+    radix = 10 ifTrue: [ self printOn: aStream ] ifFalse: [ fraction printOn: aStream base: radix ]
+  ]
   storeOn: aStream [
     self isLiteral ifTrue: [ ^self printOn: aStream ].
-    aStream nextPut: $(; nextPutAll: fraction storeString; nextPutAll: ' asScaledDecimal: '; print: scale; nextPut: $)
+    aStream
+      nextPut: $(;
+      nextPutAll: fraction storeString;
+      nextPutAll: ' asScaledDecimal: ';
+      print: scale;
+      nextPut: $)
   ]
 ]

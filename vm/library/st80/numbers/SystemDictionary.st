@@ -1,4 +1,6 @@
 SystemDictionary extend [
+  makeSharedRandom [ ^Random ]
+
   "There is one kind of Float."
   makeFloatD [ ^Float ]
   makeFloatE [ ^Float ]

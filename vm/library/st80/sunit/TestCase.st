@@ -47,9 +47,14 @@ TestAsserter subclass: TestCase [
     ^suite
   ]
 
+  TestCase class >> addToSuiteFromSelectors: suite [
+    ^suite addTests: self buildSuiteFromSelectors tests; yourself
+  ]
   TestCase class >> buildSuiteFromSelectors [ ^self buildSuiteFromMethods: self allTestSelectors ]
   TestCase class >> buildSuiteFromMethods: selectors [
-    ^(self suiteClass named: self name asString) addTests: (selectors collect: [ :each | self selector: each ]); yourself
+    ^(self suiteClass named: self name asString)
+      addTests: (selectors collect: [ :each | self selector: each ]);
+      yourself
   ]
 
   selector [ ^testSelector ]
@@ -57,7 +62,8 @@ TestAsserter subclass: TestCase [
   resources [ ^self class resources ]
   expectedFailures [ ^#() ]
   isExpectedFailure [
-    ^(self expectedFailures includes: testSelector) or: [ self class method: testSelector hasPragma: #expectedFailure ]
+    ^(self expectedFailures includes: testSelector) or: [
+      self class method: testSelector hasPragma: #expectedFailure ]
   ]
   shouldPass [ ^self isExpectedFailure not ]
   printOn: aStream [ aStream nextPutAll: self class name; nextPutAll: '>>'; print: testSelector ]
@@ -72,8 +78,15 @@ TestAsserter subclass: TestCase [
 
   runCase [
     self resources do: [ :each | each availableFor: self ].
-    [ self setUp. self performTest ] ensure: [ self tearDown ]
+    [ self setUp. self performTest ] ensure: [ self tearDown. self cleanUpInstanceVariables ]
   ]
+
+  "A result keeps its tests, which must not keep their fixtures alive."
+  cleanUpInstanceVariables [
+    self class allInstVarNames doWithIndex: [ :each :index |
+      (self instanceVariablesToKeep includes: each) ifFalse: [ self instVarAt: index put: nil ] ]
+  ]
+  instanceVariablesToKeep [ ^#(#testSelector) ]
 
   run [ ^TestSuite new addTest: self; run ]
   run: aResult [ aResult runCase: self ]

@@ -22,12 +22,13 @@ Object subclass: TestResult [
   onDefectDo: aBlock [ defectAction := aBlock ]
 
   runCase: aTest [
-    | exception |
-    exception := [ aTest runCase. nil ]
+    | shouldPass exception |
+    shouldPass := true.
+    exception := [ shouldPass := aTest shouldPass. aTest runCase. nil ]
       on: TestFailure , TestSkipped , Error , UnhandledError
       do: [ :signalled | signalled ].
     (exception isKindOf: TestSkipped) ifTrue: [ ^skipped add: aTest ].
-    aTest shouldPass ifFalse: [
+    shouldPass ifFalse: [
       exception ifNotNil: [ ^expectedDefects add: aTest ].
       exception := TestFailure new messageText: 'passed, but was expected to fail' ].
     exception ifNil: [ ^passed add: aTest ].

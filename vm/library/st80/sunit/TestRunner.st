@@ -15,25 +15,30 @@ Object subclass: TestRunner [
     | suite result failed |
     brokenCount := 0.
     suite := TestSuite new.
-    self testClasses do: [ :each | self guard: each name , ' class>>suite' do: [ suite addTests: (self testsOf: each) ] ].
+    self testClasses do: [ :each |
+      self guard: each name , ' class>>suite' do: [ suite addTests: (self testsOf: each) ] ].
     result := TestResult new.
     result onDefectDo: [ :test :exception | self report: exception in: (self nameOf: test) ].
     suite run: result.
     self guard: 'TestResource>>tearDown' do: [ TestResource resetResources: suite resources ].
     failed := result failureCount + result errorCount + brokenCount.
     result skippedCount + result expectedDefectCount > 0 ifTrue: [
-      self say: result skippedCount printString , ' skipped, ' , result expectedDefectCount printString , ' expected failures' ].
+      self say: result skippedCount printString , ' skipped, '
+        , result expectedDefectCount printString , ' expected failures' ].
     self say: result passedCount printString , ' passed, ' , failed printString , ' failed'.
     ^{ result passedCount. failed }
   ]
 
-  testClasses [ ^Smalltalk programClasses select: [ :each | (each inheritsFrom: TestCase) and: [ each isAbstract not ] ] ]
+  testClasses [
+    ^Smalltalk programClasses select: [ :each | (each inheritsFrom: TestCase) and: [ each isAbstract not ] ]
+  ]
 
   testsOf: aClass [
     | tests |
     tests := OrderedCollection new.
     aClass suite allTestsDo: [ :each |
-      (filter isNil or: [ filter isEmpty or: [ (self nameOf: each) includesSubstring: filter ] ]) ifTrue: [ tests add: each ] ].
+      (filter isNil or: [ filter isEmpty or: [ (self nameOf: each) includesSubstring: filter ] ]) ifTrue: [
+        tests add: each ] ].
     ^tests sorted: [ :first :second | first selector <= second selector ]
   ]
 

@@ -16,7 +16,8 @@ Object subclass: TestSuite [
     | found |
     resources ifNotNil: [ ^resources ].
     found := OrderedCollection new.
-    self tests do: [ :test | test resources do: [ :each | (found includes: each) ifFalse: [ found add: each ] ] ].
+    self tests do: [ :test |
+      test resources do: [ :each | (found includes: each) ifFalse: [ found add: each ] ] ].
     ^found
   ]
 

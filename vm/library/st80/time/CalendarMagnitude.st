@@ -15,7 +15,9 @@ Magnitude subclass: CalendarMagnitude [
     | index |
     key isInteger ifTrue: [ ^self check: key upTo: names size ].
     index := names findFirst: [ :each | key size >= 3 and: [ each asLowercase beginsWith: key asLowercase ] ].
-    ^index > 0 ifTrue: [ index ] ifFalse: [ InvalidArgument signalOn: key reason: 'it is none of ' , names printString ]
+    ^index > 0
+      ifTrue: [ index ]
+      ifFalse: [ InvalidArgument signalOn: key reason: 'it is none of ' , names printString ]
   ]
 
   CalendarMagnitude class >> check: index upTo: limit [
@@ -23,7 +25,9 @@ Magnitude subclass: CalendarMagnitude [
     ^ArgumentOutOfRange signalOn: index mustBeBetween: 1 and: limit
   ]
 
-  CalendarMagnitude class >> isLeapYear: year [ ^year \\ 4 = 0 and: [ year \\ 100 ~= 0 or: [ year \\ 400 = 0 ] ] ]
+  CalendarMagnitude class >> isLeapYear: year [
+    ^year \\ 4 = 0 and: [ year \\ 100 ~= 0 or: [ year \\ 400 = 0 ] ]
+  ]
   CalendarMagnitude class >> daysInYear: year [ ^(self isLeapYear: year) ifTrue: [ 366 ] ifFalse: [ 365 ] ]
   CalendarMagnitude class >> daysInMonth: month forYear: year [
     | index |
@@ -69,6 +73,7 @@ Magnitude subclass: CalendarMagnitude [
   dayOfWeekName [ ^Date nameOfDay: self dayOfWeek ]
   dayOfWeekAbbreviation [ ^self dayOfWeekName copyFrom: 1 to: 3 ]
   weekday [ ^self dayOfWeekName ]
+  dayName [ ^self dayOfWeekName ]
   weekdayIndex [ ^self dayOfWeek ]
   isLeapYear [ ^Date isLeapYear: self year ]
   daysInMonth [ ^Date daysInMonth: self month forYear: self year ]
@@ -80,6 +85,9 @@ Magnitude subclass: CalendarMagnitude [
   printYMDOn: aStream [
     self year < 0 ifTrue: [ aStream nextPut: $- ].
     aStream nextPutAll: (self year abs printStringPadded: 4); nextPut: $-.
-    aStream nextPutAll: self month asTwoCharacterString; nextPut: $-; nextPutAll: self dayOfMonth asTwoCharacterString
+    aStream
+      nextPutAll: self month asTwoCharacterString;
+      nextPut: $-;
+      nextPutAll: self dayOfMonth asTwoCharacterString
   ]
 ]

@@ -47,6 +47,7 @@ CalendarMagnitude subclass: Date [
     first := Date year: months // 12 month: months \\ 12 + 1 day: 1.
     ^first addDays: (self dayOfMonth min: first daysInMonth) - 1
   ]
+  addYears: count [ ^self addMonths: count * 12 ]
 
   < other [ ^dayNumber < other dayNumber ]
   = other [ ^(other isKindOf: Date) and: [ dayNumber = other dayNumber ] ]
@@ -54,9 +55,29 @@ CalendarMagnitude subclass: Date [
 
   asDateAndTime [ ^DateAndTime date: self time: Time midnight ]
   start [ ^self asDateAndTime ]
+  asUnixTime [ ^self asDateAndTime asUnixTime ]
+  offset [ ^DateAndTime localOffset ]
+  translateToUTC [ ^self ]
   asSeconds [ ^self asDateAndTime asSeconds ]
 
-  printOn: aStream [ aStream print: self dayOfMonth; space; nextPutAll: self monthName; space; print: self year ]
-  mmddyyyy [ ^self month printString , '/' , self dayOfMonth printString , '/' , self year printString ]
+  printOn: aStream [ self printOn: aStream format: #(1 2 3 $  3 1) ]
   storeOn: aStream [ aStream print: self yyyymmdd; nextPutAll: ' asDate' ]
+  mmddyyyy [ ^self printFormat: #(2 1 3 $/ 1 1) ]
+  ddmmyyyy [ ^self printFormat: #(1 2 3 $. 1 1 2) ]
+  printFormat: format [ ^String streamContents: [ :stream | self printOn: stream format: format ] ]
+
+  "The format gives the order of the day (1), the month (2) and the year (3); a separator, or 0 for none;
+   the month as a number (1), three letters (2) or a name (3); the year whole (1) or in two digits (2);
+   and perhaps 2, to give the day and the month two digits."
+  printOn: aStream format: format [
+    | width fields |
+    width := format at: 7 ifAbsent: [ 1 ].
+    fields := {
+      self dayOfMonth printStringPadded: width.
+      { self month printStringPadded: width. self monthAbbreviation. self monthName } at: (format at: 5).
+      { self year printString. (self year \\ 100) asTwoCharacterString } at: (format at: 6) }.
+    (format first: 3)
+      do: [ :each | aStream nextPutAll: (fields at: each) ]
+      separatedBy: [ (format at: 4) = 0 ifFalse: [ aStream nextPut: (format at: 4) ] ]
+  ]
 ]

@@ -2,8 +2,12 @@
 CalendarMagnitude subclass: DateAndTime [
   | unixSeconds offset |
 
-  DateAndTime class >> unixSeconds: exact offset: aDuration [ ^self basicNew setSeconds: exact offset: aDuration ]
-  DateAndTime class >> fromUnixTime: count [ ^self unixSeconds: count seconds asSeconds offset: self localOffset ]
+  DateAndTime class >> unixSeconds: exact offset: aDuration [
+    ^self basicNew setSeconds: exact offset: aDuration
+  ]
+  DateAndTime class >> fromUnixTime: count [
+    ^self unixSeconds: count seconds asSeconds offset: self localOffset
+  ]
   DateAndTime class >> fromSeconds: since1901 [ ^self epoch + since1901 seconds ]
   DateAndTime class >> now [ ^self fromUnixTime: Time unixMicroseconds / 1000000 ]
   DateAndTime class >> current [ ^self now ]
@@ -25,9 +29,14 @@ CalendarMagnitude subclass: DateAndTime [
     ^self year: year day: day hour: hour minute: minute second: second offset: self localOffset
   ]
   DateAndTime class >> year: year day: day hour: hour minute: minute second: second offset: aDuration [
-    ^self date: (Date year: year day: day) time: (Time hour: hour minute: minute second: second) offset: aDuration
+    ^self
+      date: (Date year: year day: day)
+      time: (Time hour: hour minute: minute second: second)
+      offset: aDuration
   ]
-  DateAndTime class >> year: year month: month day: day [ ^self year: year month: month day: day hour: 0 minute: 0 ]
+  DateAndTime class >> year: year month: month day: day [
+    ^self year: year month: month day: day hour: 0 minute: 0
+  ]
   DateAndTime class >> year: year month: month day: day offset: aDuration [
     ^self year: year month: month day: day hour: 0 minute: 0 second: 0 offset: aDuration
   ]
@@ -39,7 +48,15 @@ CalendarMagnitude subclass: DateAndTime [
   ]
   DateAndTime class >> year: year month: month day: day hour: hour minute: minute second: second
       offset: aDuration [
-    ^self year: year month: month day: day hour: hour minute: minute second: second nanoSecond: 0 offset: aDuration
+    ^self
+      year: year
+      month: month
+      day: day
+      hour: hour
+      minute: minute
+      second: second
+      nanoSecond: 0
+      offset: aDuration
   ]
   DateAndTime class >> year: year month: month day: day hour: hour minute: minute second: second
       nanoSecond: nanos offset: aDuration [
@@ -64,9 +81,12 @@ CalendarMagnitude subclass: DateAndTime [
   minutes [ ^self minute ]
   seconds [ ^self second ]
   meridianAbbreviation [ ^self asTime meridianAbbreviation ]
-  timeZoneName [ ^offset isZero ifTrue: [ 'Coordinated Universal Time' ] ifFalse: [ self timeZoneAbbreviation ] ]
+  timeZoneName [
+    ^offset isZero ifTrue: [ 'Coordinated Universal Time' ] ifFalse: [ self timeZoneAbbreviation ]
+  ]
   timeZoneAbbreviation [
-    ^String streamContents: [ :stream | stream nextPutAll: 'UTC'. offset isZero ifFalse: [ self printOffsetOn: stream ] ]
+    ^String streamContents: [ :stream |
+      stream nextPutAll: 'UTC'. offset isZero ifFalse: [ self printOffsetOn: stream ] ]
   ]
 
   offset [ ^offset ]
@@ -105,6 +125,7 @@ CalendarMagnitude subclass: DateAndTime [
     self asTime print24On: aStream.
     self printOffsetOn: aStream
   ]
+  displayString [ ^self printString trimSeparators ]
   printHMSOn: aStream [ self truncated asTime print24On: aStream ]
   printOffsetOn: aStream [
     aStream nextPut: (offset negative ifTrue: [ $- ] ifFalse: [ $+ ]).
@@ -112,5 +133,5 @@ CalendarMagnitude subclass: DateAndTime [
     aStream nextPut: $:; nextPutAll: offset minutes abs asTwoCharacterString.
     offset seconds = 0 ifFalse: [ aStream nextPut: $:; print: offset seconds abs floor ]
   ]
-  storeOn: aStream [ aStream print: self printString; nextPutAll: ' asDateAndTime' ]
+  storeOn: aStream [ aStream print: self displayString; nextPutAll: ' asDateAndTime' ]
 ]

@@ -3,7 +3,8 @@ Magnitude subclass: Duration [
   | seconds |
 
   Duration class >> seconds: count [
-    ^self basicNew setSeconds: (count isFloat ifTrue: [ count asFraction round: 9 ] ifFalse: [ count asFraction ])
+    ^self basicNew
+      setSeconds: (count isFloat ifTrue: [ count asFraction round: 9 ] ifFalse: [ count asFraction ])
   ]
   Duration class >> new [ ^self zero ]
   Duration class >> zero [ ^self seconds: 0 ]
@@ -52,9 +53,13 @@ Magnitude subclass: Duration [
   + other [ ^Duration seconds: seconds + other asDuration asSeconds ]
   - other [ ^self + other negated ]
   * factor [ ^Duration seconds: seconds * factor ]
-  / divisor [ ^divisor isNumber ifTrue: [ Duration seconds: seconds / divisor ] ifFalse: [ seconds / divisor asSeconds ] ]
+  / divisor [
+    ^divisor isNumber ifTrue: [ Duration seconds: seconds / divisor ] ifFalse: [ seconds / divisor asSeconds ]
+  ]
   // divisor [
-    ^divisor isNumber ifTrue: [ Duration nanoSeconds: self asNanoSeconds // divisor ] ifFalse: [ (self / divisor) floor ]
+    ^divisor isNumber
+      ifTrue: [ Duration nanoSeconds: self asNanoSeconds // divisor ]
+      ifFalse: [ (self / divisor) floor ]
   ]
   \\ divisor [ ^self - (divisor * (self // divisor)) ]
   adaptToNumber: number andSend: selector [

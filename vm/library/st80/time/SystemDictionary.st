@@ -1,3 +1,4 @@
 SystemDictionary extend [
+  makeTimeStamp [ ^DateAndTime ]
   makeDateTime [ ^DateAndTime ]
 ]

@@ -12,7 +12,8 @@ Magnitude subclass: Time [
   Time class >> hour: hour minute: minute second: second [
     (hour between: 0 and: 23) ifFalse: [ ^ArgumentOutOfRange signalOn: hour mustBeBetween: 0 and: 23 ].
     (minute between: 0 and: 59) ifFalse: [ ^ArgumentOutOfRange signalOn: minute mustBeBetween: 0 and: 59 ].
-    (second floor between: 0 and: 59) ifFalse: [ ^ArgumentOutOfRange signalOn: second mustBeBetween: 0 and: 59 ].
+    (second floor between: 0 and: 59) ifFalse: [
+      ^ArgumentOutOfRange signalOn: second mustBeBetween: 0 and: 59 ].
     ^self fromSeconds: hour * 60 + minute * 60 + second
   ]
   Time class >> hour: hour minute: minute second: second nanoSecond: nanos [
@@ -85,7 +86,10 @@ Magnitude subclass: Time [
   ]
   print24 [ ^String streamContents: [ :stream | self print24On: stream ] ]
   print24On: aStream [
-    aStream nextPutAll: self hour asTwoCharacterString; nextPut: $:; nextPutAll: self minute asTwoCharacterString.
+    aStream
+      nextPutAll: self hour asTwoCharacterString;
+      nextPut: $:;
+      nextPutAll: self minute asTwoCharacterString.
     self printSecondsOn: aStream
   ]
   printSecondsOn: aStream [

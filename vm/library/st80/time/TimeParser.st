@@ -6,11 +6,15 @@ Object subclass: TimeParser [
 
   on: aStream [ source := aStream isString ifTrue: [ aStream readStream ] ifFalse: [ aStream ] ]
 
-  "2012-06-08, 8 June 2012, June 8, 2012 or 6/8/2012."
+  "2012-06-08, 20120608, 8 June 2012, June 8, 2012 or 6/8/2012."
   nextDate [
     | sign first second third |
     sign := self nextSign.
     first := self nextField.
+    (first size = 8 and: [ first first isDigit ]) ifTrue: [
+      | packed |
+      packed := self valueOf: first.
+      ^Date year: packed // 10000 * sign month: packed // 100 \\ 100 day: packed \\ 100 ].
     second := self skipDateSeparators; nextField.
     third := self skipDateSeparators; nextInteger.
     (first size > 2 and: [ first first isDigit ]) ifTrue: [
@@ -87,16 +91,25 @@ Object subclass: TimeParser [
 
   nextSign [ source skipSeparators. ^(NumberParser on: source) nextSign ]
   nextField [
-    ^(self nextIs: [ :each | each isLetter ]) ifTrue: [ self nextWhile: [ :each | each isLetter ] ] ifFalse: [ self nextDigits ]
+    ^(self nextIs: [ :each | each isLetter ])
+      ifTrue: [ self nextWhile: [ :each | each isLetter ] ]
+      ifFalse: [ self nextDigits ]
   ]
   nextInteger [ ^self valueOf: self nextDigits ]
-  nextDigits [ ^(self nextWhile: [ :each | each isDigit ]) ifEmpty: [ self expected: 'a digit' ] ifNotEmpty: [ :digits | digits ] ]
+  nextDigits [
+    ^(self nextWhile: [ :each | each isDigit ])
+      ifEmpty: [ self expected: 'a digit' ]
+      ifNotEmpty: [ :digits | digits ]
+  ]
   skipDateSeparators [ self nextWhile: [ :each | ' ,-/.' includes: each ] ]
   valueOf: field [ ^field first isDigit ifTrue: [ NumberParser valueOf: field base: 10 ] ifFalse: [ field ] ]
   nextIs: test [ ^source atEnd not and: [ test value: source peek ] ]
-  nextWhile: test [ ^String streamContents: [ :stream | [ self nextIs: test ] whileTrue: [ stream nextPut: source next ] ] ]
+  nextWhile: test [
+    ^String streamContents: [ :stream | [ self nextIs: test ] whileTrue: [ stream nextPut: source next ] ]
+  ]
 
   expected: what [
-    ^Error signal: 'reading a date or time: expected ' , what , ' after character ' , source position printString
+    ^Error signal: 'reading a date or time: expected ' , what
+      , ' after character ' , source position printString
   ]
 ]

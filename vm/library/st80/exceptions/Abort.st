@@ -1,0 +1,2 @@
+"Asks a handler to give up the work in hand."
+Exception subclass: Abort [ ]

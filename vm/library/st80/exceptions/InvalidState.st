@@ -1,0 +1,2 @@
+"An object that cannot do what was asked in its present state."
+InvalidValue subclass: InvalidState [ ]

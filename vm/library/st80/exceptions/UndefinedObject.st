@@ -1,3 +1,0 @@
-UndefinedObject extend [
-  handles: anException [ ^false ]
-]
