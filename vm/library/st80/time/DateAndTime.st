@@ -118,14 +118,15 @@ CalendarMagnitude subclass: DateAndTime [
   hash [ ^unixSeconds hash ]
 
   "ISO 8601. The ANSI standard puts a space where a negative year has its sign."
-  printOn: aStream [
-    self year < 0 ifFalse: [ aStream space ].
+  printOn: aStream [ self printOn: aStream withLeadingSpace: true ]
+  printOn: aStream withLeadingSpace: hasSpace [
+    (hasSpace and: [ self year >= 0 ]) ifTrue: [ aStream space ].
     self printYMDOn: aStream.
     aStream nextPut: $T.
     self asTime print24On: aStream.
     self printOffsetOn: aStream
   ]
-  displayString [ ^self printString trimSeparators ]
+  displayString [ ^String streamContents: [ :stream | self printOn: stream withLeadingSpace: false ] ]
   printHMSOn: aStream [ self truncated asTime print24On: aStream ]
   printOffsetOn: aStream [
     aStream nextPut: (offset negative ifTrue: [ $- ] ifFalse: [ $+ ]).

@@ -79,18 +79,17 @@ Magnitude subclass: Time [
   = other [ ^(other isKindOf: Time) and: [ self asDuration = other asDuration ] ]
   hash [ ^seconds hash ]
 
-  printOn: aStream [
-    aStream print: self hour12; nextPut: $:; nextPutAll: self minute asTwoCharacterString.
-    seconds \\ 60 = 0 ifFalse: [ self printSecondsOn: aStream ].
-    aStream space; nextPutAll: self meridianAbbreviation asLowercase
-  ]
+  printOn: aStream [ self print24: false showSeconds: seconds \\ 60 ~= 0 on: aStream ]
   print24 [ ^String streamContents: [ :stream | self print24On: stream ] ]
-  print24On: aStream [
-    aStream
-      nextPutAll: self hour asTwoCharacterString;
-      nextPut: $:;
-      nextPutAll: self minute asTwoCharacterString.
-    self printSecondsOn: aStream
+  print24On: aStream [ self print24: true on: aStream ]
+  print24: has24Hours on: aStream [ self print24: has24Hours showSeconds: true on: aStream ]
+  print24: has24Hours showSeconds: hasSeconds on: aStream [
+    aStream nextPutAll: (has24Hours
+      ifTrue: [ self hour asTwoCharacterString ]
+      ifFalse: [ self hour12 printString ]).
+    aStream nextPut: $:; nextPutAll: self minute asTwoCharacterString.
+    hasSeconds ifTrue: [ self printSecondsOn: aStream ].
+    has24Hours ifFalse: [ aStream space; nextPutAll: self meridianAbbreviation asLowercase ]
   ]
   printSecondsOn: aStream [
     | digits |
