@@ -202,7 +202,7 @@ fn the_listener_keeps_variables_and_takes_definitions() {
             && !vm.needs_more("'\\'")
     );
     for (input, answer) in [
-        ("| a | a := 1/2", "(1/2)"),
+        ("| a | a := 1/2", "1/2"),
         ("Fraction extend [ twice [ ^self * 2 ] ]", "nil"),
         ("a twice", "1"),
     ] {
@@ -226,15 +226,15 @@ fn the_command_line_takes_its_dialect_from_the_files() {
     let script = write("a script.ST", "(Smalltalk arguments copyWith: 7 / 2) printNl");
     let class = write("Half.som", "Half = ( run: words = ( (words size / 4) printNl ) )");
     assert_eq!(somlab(&["run", &script, "it's"])[0], somlab(&[&script, "it's"])[0]);
-    assert_eq!(somlab(&["run", &script, "it's"])[0], "an Array('it''s' (7/2))\n");
-    assert_eq!(somlab(&["run", "--dialect", "st80", &class, "it's"])[0], "(1/2)\n");
+    assert_eq!(somlab(&["run", &script, "it's"])[0], "an Array('it''s' 7/2)\n");
+    assert_eq!(somlab(&["run", "--dialect", "st80", &class, "it's"])[0], "1/2\n");
     assert_eq!(
         somlab(&["eval", "--load", "tests/st80/files/FileOut.st", "Greeter usual greeting"])[0],
         "Hello! you!\n"
     );
     write("Misnamed.som", "Quarter = Half ( )");
     let class_path = folder.path().to_str().unwrap();
-    assert_eq!(somlab(&["run", "--dialect", "st80", "-cp", class_path, "Quarter"])[0], "(1/4)\n");
+    assert_eq!(somlab(&["run", "--dialect", "st80", "-cp", class_path, "Quarter"])[0], "1/4\n");
     assert_eq!(somlab(&["eval", "--dialect", "st80", "| a | a _ [:_ | 4]. a value: 3"])[0], "4\n");
     assert_eq!(somlab(&["eval", "7 / 2"])[0], "3\n");
     assert!(somlab(&["run", "--dialect", "som", &script])[1].contains("--dialect som cannot run"));

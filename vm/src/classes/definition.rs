@@ -186,7 +186,7 @@ impl Classes {
             method.body = found.map(Body::Primitive).unwrap_or_else(|| {
                 Body::Broken("declared `primitive`, but the VM has no such primitive".into())
             });
-        } else if !syntax.tree.pragmas.is_empty() && syntax.source.folder.is_some() {
+        } else if !syntax.pragmas().is_empty() && syntax.source.folder.is_some() {
             method = self.obey_pragmas(method, syntax);
         }
         Ok(self.add_method(method))

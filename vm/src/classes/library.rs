@@ -3,9 +3,7 @@
 //! A class on the class path comes before the embedded one of that name. So that this cannot break
 //! the library, each of its classes also has a private name, and they name one another by those.
 
-use std::cell::OnceCell;
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::rc::Rc;
 
 use include_dir::{Dir, File, include_dir};
@@ -13,11 +11,10 @@ use rustc_hash::FxHashMap;
 
 use crate::base::{Dialect, Symbol, Symbols};
 use crate::object::{ClassId, KERNEL};
-use crate::syntax::{Folder, Notation, Source, Spellings};
+use crate::syntax::{Folder, Notation, Source};
 
 static LIBRARY: Dir = include_dir!("$CARGO_MANIFEST_DIR/library");
 const PRIVATE_PREFIX: &str = "somlab.";
-const SPELLINGS: &str = "st80/shared/spellings.txt";
 
 fn files(folder: Folder) -> impl Iterator<Item = &'static File<'static>> {
     let name = match folder {
@@ -73,8 +70,6 @@ pub(crate) struct Library {
     dialect: Dialect,
     /// The embedded classes, under both of their names.
     entries: FxHashMap<Symbol, Rc<Entry>>,
-    /// That in which the sources of SOM's library are read.
-    notation: OnceCell<Notation>,
 }
 
 impl Library {
@@ -98,8 +93,9 @@ impl Library {
         );
         if dialect == Dialect::St80 {
             folders = &folders[1..];
-            let sources =
-                smalltalk_files().into_iter().filter(|file| file.path() != Path::new(SPELLINGS));
+            let sources = smalltalk_files()
+                .into_iter()
+                .filter(|file| file.path().extension() == Some("st".as_ref()));
             sources.for_each(|file| parts.entry(class_name(file)).or_default().push(file));
         }
         for &folder in folders {
@@ -109,7 +105,7 @@ impl Library {
             }
         }
         parts.into_iter().for_each(|(name, parts)| add(name, None, parts));
-        Self { dialect, entries, notation: OnceCell::new() }
+        Self { dialect, entries }
     }
 
     pub fn private_name(&self, name: Symbol) -> Symbol {
@@ -136,15 +132,9 @@ impl Library {
     /// The class's file in SOM's library.
     pub fn source(&self, name: Symbol) -> Option<Rc<Source>> {
         let (folder, file) = self.entries.get(&name)?.som?;
-        let notation = self.notation.get_or_init(|| match self.dialect {
-            Dialect::Som => Notation::Som,
-            Dialect::St80 => {
-                let table =
-                    smalltalk_files().into_iter().find(|file| file.path() == Path::new(SPELLINGS));
-                Notation::Respelled(Spellings::read(table.map_or("", text)).into())
-            }
-        });
-        Some(Source::embedded(folder, file.path(), text(file), notation.clone()))
+        let notation =
+            if self.dialect == Dialect::Som { Notation::Som } else { Notation::Respelled };
+        Some(Source::embedded(folder, file.path(), text(file), notation))
     }
 
     pub fn block_additions(&self) -> Rc<Source> {

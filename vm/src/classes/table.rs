@@ -2,14 +2,13 @@
 //! cache holds a pointer that a collection could move.
 
 use std::cell::Cell;
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::smalltalk::Shared;
 use super::{Body, Method, Routine};
 use crate::base::{Symbol, entries_of};
 use crate::heap::Root;
@@ -49,6 +48,17 @@ pub(crate) struct Class {
     /// Whether `become:` may have given one of its running methods a receiver of another class.
     pub checks_receivers: bool,
     pub upgrade: UpgradeState,
+}
+
+/// What a class of Smalltalk-80 shares with its metaclass.
+#[derive(Clone, Default)]
+pub(crate) struct Shared {
+    /// Each name, with its global.
+    pub variables: Vec<(Symbol, Symbol)>,
+    /// Each names a class, whose variables are seen, or else a global that holds a Dictionary.
+    pub pools: Vec<Symbol>,
+    /// Such as its category and its comment.
+    pub notes: BTreeMap<String, String>,
 }
 
 impl Class {

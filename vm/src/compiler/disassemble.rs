@@ -109,7 +109,8 @@ fn literal(value: &Literal, symbols: &Symbols) -> String {
         Literal::String(text) => format!("'{}'", text.escape_debug()),
         Literal::Symbol(symbol) => format!("#{}", symbols.text(*symbol).escape_debug()),
         Literal::Bytes(bytes) => format!("#{bytes:?}").replace(',', ""),
-        Literal::Instance(class, parts) => {
+        Literal::Instance(instance) => {
+            let (class, parts) = &**instance;
             format!("{class}({} {})", literal(&parts[0], symbols), literal(&parts[1], symbols))
         }
         Literal::Array(elements) => {

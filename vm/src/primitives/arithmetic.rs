@@ -197,7 +197,10 @@ fn compute_generally(
     }
     match to_big(left).zip(to_big(right)) {
         Some((left, right)) => rt.new_big_integer(&big(left, right)?),
-        None => Err(Trap::failed("expected an Integer, but got an instance of Double")),
+        None => Err(Trap::failed(format!(
+            "expected an Integer, but got an instance of {}",
+            rt.classes.class_name(ClassId::DOUBLE)
+        ))),
     }
 }
 

@@ -40,7 +40,8 @@ impl Runtime {
                 Ok(self.heap.new_object(header, slots.into_iter())?.value())
             }
             Literal::Bytes(bytes) => self.new_byte_array(bytes),
-            Literal::Instance(class, fields) => {
+            Literal::Instance(instance) => {
+                let (class, fields) = &**instance;
                 let class = self.classes.library_class(class)?;
                 let mut slots = vec![self.new_literal(&fields[0])?, self.new_literal(&fields[1])?];
                 slots.resize(self.classes[class].fields.len(), Value::NIL);

@@ -40,7 +40,7 @@ pub(crate) fn parse_method(source: &Rc<Source>, symbols: &mut Symbols) -> Parsed
 
 /// Whether the text starts as a class or an extension does, and not as statements do.
 pub(crate) fn is_definition(text: &str) -> bool {
-    let mut lexer = Lexer::new(text, 0, &Notation::Som);
+    let mut lexer = Lexer::new(text, 0, Notation::Som);
     let [name, verb, third, fourth] = [(); 4].map(|()| lexer.next_token());
     let opens = third.text == "("
         || verb.text == "=" && third.kind == Kind::Identifier && fourth.text == "(";
@@ -49,13 +49,13 @@ pub(crate) fn is_definition(text: &str) -> bool {
 
 /// The name with which a class's file starts.
 pub(crate) fn first_name(text: &str) -> &str {
-    Lexer::new(text, 0, &Notation::Som).next_token().text
+    Lexer::new(text, 0, Notation::Som).next_token().text
 }
 
 /// Whether a bracket, a string or a comment is still open, or a message lacks its argument.
 pub(crate) fn is_unfinished(text: &str, dialect: Dialect) -> bool {
     let notation = if dialect == Dialect::Som { Notation::Som } else { Notation::GNU };
-    let (mut lexer, mut depth, mut wants_more) = (Lexer::new(text, 0, &notation), 0, false);
+    let (mut lexer, mut depth, mut wants_more) = (Lexer::new(text, 0, notation), 0, false);
     loop {
         let token = lexer.next_token();
         match token.kind {
@@ -108,7 +108,7 @@ impl Parser<'_> {
             last.expression = self.builder.add(Node::Return(last.expression), start);
             self.builder.scope().statements.push(last);
         }
-        self.finish_method(Symbol::DO_IT, start, false)
+        self.finish_method(Symbol::DO_IT, start, false).into()
     }
 
     pub(super) fn expect_end(&self) -> Parsed<()> {
@@ -159,7 +159,7 @@ impl Parser<'_> {
             self.body()?;
             self.expect(b')', "to close the method")?;
         }
-        Ok(self.finish_method(selector, start, is_primitive))
+        Ok(self.finish_method(selector, start, is_primitive).into())
     }
 
     pub(super) fn finish_method(
@@ -167,16 +167,16 @@ impl Parser<'_> {
         selector: Symbol,
         start: u32,
         is_primitive: bool,
-    ) -> Rc<MethodSyntax> {
-        let (source, range) = (self.source.clone(), start..self.previous_end);
-        Rc::new(MethodSyntax {
+    ) -> MethodSyntax {
+        MethodSyntax {
             selector,
-            source,
-            range,
+            source: self.source.clone(),
+            range: start..self.previous_end,
             is_primitive,
             tree: self.builder.finish(),
             first_line: Default::default(),
-        })
+            pragmas: None,
+        }
     }
 
     pub(super) fn pattern(&mut self) -> Parsed<Symbol> {

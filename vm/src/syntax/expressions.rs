@@ -36,7 +36,7 @@ impl Parser<'_> {
     }
 
     /// Answers whether it is a return.
-    #[inline]
+    #[inline(always)]
     pub(super) fn statement(&mut self) -> Parsed<bool> {
         let position = self.token.position;
         let returns = self.accept(b'^');
@@ -192,11 +192,12 @@ impl Parser<'_> {
         Ok(self.builder.add(node, position))
     }
 
+    #[inline(always)]
     fn variable(&mut self) -> Parsed<Name> {
         match self.source.notation {
             Notation::Smalltalk(_) => self.skip_namespaces(),
             // A local may be named as a selector is, and must keep its name.
-            Notation::Respelled(_)
+            Notation::Respelled
                 if self.token.text == "system"
                     || self.token.text.starts_with(char::is_uppercase) =>
             {

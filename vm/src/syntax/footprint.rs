@@ -10,7 +10,7 @@ fn literal_bytes(literal: &Literal) -> usize {
         Literal::BigInteger(number) => block_of::<u8>(number.bits() as usize / 8 + 64),
         Literal::String(text) => block_of::<u8>(text.len()),
         Literal::Bytes(bytes) => block_of::<u8>(bytes.len()),
-        Literal::Instance(_, parts) => parts.iter().map(literal_bytes).sum(),
+        Literal::Instance(instance) => instance.1.iter().map(literal_bytes).sum(),
         Literal::Array(elements) => {
             let nested: usize = elements.iter().map(|it| deeper(|| literal_bytes(it))).sum();
             block_of::<Literal>(elements.len()) + nested

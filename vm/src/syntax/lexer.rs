@@ -69,7 +69,7 @@ static IN_NAMES: [bool; 256] = ascii_table!(|byte| byte.is_ascii_alphanumeric() 
 static OPERATORS: [bool; 256] = ascii_table!(|byte| is_operator_character(byte as char));
 
 impl<'a> Lexer<'a> {
-    pub fn new(text: &'a str, offset: usize, notation: &Notation) -> Self {
+    pub fn new(text: &'a str, offset: usize, notation: Notation) -> Self {
         Self { text, offset, bang: notation.style().map(|style| style.bang) }
     }
 
@@ -109,7 +109,7 @@ impl<'a> Lexer<'a> {
         ahead.accept(":=")
             || self.bang.is_some()
                 && ahead.rest().starts_with(['_', '←'])
-                && ahead.scan() == Kind::Assign
+                && ahead.next_token().kind == Kind::Assign
     }
 
     #[inline(always)]
@@ -140,17 +140,17 @@ impl<'a> Lexer<'a> {
         found
     }
 
+    #[inline(always)]
     fn scan(&mut self) -> Kind {
         let first = match self.text.as_bytes().get(self.offset) {
             None => return Kind::End,
             Some(&byte) if byte.is_ascii() => char::from(byte),
             Some(_) => self.rest().chars().next().unwrap_or_default(),
         };
-        if let Some(bang) = self.bang {
-            return self.scan_smalltalk(first, bang);
-        }
         match first {
-            'a'..='z' | 'A'..='Z' | '_' => self.name(),
+            'a'..='z' | 'A'..='Z' => self.name(),
+            _ if let Some(bang) = self.bang => self.scan_smalltalk(first, bang),
+            '_' => self.name(),
             '0'..='9' => self.number(),
             '\'' => self.string(Kind::String),
             '#' => self.symbol(),
@@ -228,7 +228,7 @@ impl<'a> Lexer<'a> {
 impl<'a> Token<'a> {
     /// Of a symbol, the part after the hash sign and any blanks.
     pub fn after_hash(self) -> Self {
-        let mut lexer = Lexer::new(self.text, 1, &Notation::Som);
+        let mut lexer = Lexer::new(self.text, 1, Notation::Som);
         lexer.skip_blanks();
         Self { text: lexer.rest(), position: self.position + lexer.offset as u32, ..self }
     }
@@ -236,7 +236,7 @@ impl<'a> Token<'a> {
 
 /// A hash of the tokens in a range of valid source, so that layout and comments do not count.
 pub(crate) fn fingerprint(text: &str, range: Range<u32>) -> u64 {
-    let mut lexer = Lexer::new(&text[..range.end as usize], range.start as usize, &Notation::Som);
+    let mut lexer = Lexer::new(&text[..range.end as usize], range.start as usize, Notation::Som);
     let mut hasher = fnv::FnvHasher::default();
     loop {
         let token = lexer.next_token();

@@ -22,7 +22,7 @@ pub(crate) use definitions::{
 pub(crate) use digits::{MAX_INTEGER_BITS, parse_big_integer, parse_digits};
 pub(crate) use footprint::{source_bytes, tree_bytes};
 pub(crate) use lexer::fingerprint;
-pub(crate) use notation::{Notation, Spellings};
+pub(crate) use notation::Notation;
 pub(crate) use smalltalk::{
     Definition, Item, Script, Shape, Step, TraitUse, parse_script, read_path, read_script,
 };

@@ -1,24 +1,24 @@
 //! How a source is written. One grammar of expressions serves all, with other tokens and literals.
 
-use std::rc::Rc;
+use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
 use crate::base::Dialect;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) enum Notation {
     Som,
     /// A source of SOM's library that serves in Smalltalk-80, whose names for things differ.
-    Respelled(Rc<Spellings>),
+    Respelled,
     Smalltalk(Style),
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Style {
     pub bang: Bang,
-    /// What a line break within a literal stands for. Squeak and Pharo use a carriage return.
-    pub line_end: char,
+    /// Whether a line break within a literal stands for a carriage return, as in Squeak and Pharo.
+    pub has_returns: bool,
 }
 
 /// What an exclamation mark is.
@@ -32,38 +32,35 @@ pub(crate) enum Bang {
 }
 
 impl Notation {
-    pub const GNU: Self = Self::Smalltalk(Style { bang: Bang::Ends, line_end: '\n' });
-    pub const TONEL: Self = Self::Smalltalk(Style { bang: Bang::Operator, line_end: '\r' });
+    pub const GNU: Self = Self::Smalltalk(Style { bang: Bang::Ends, has_returns: false });
+    pub const TONEL: Self = Self::Smalltalk(Style { bang: Bang::Operator, has_returns: true });
 
     /// That of a method that is compiled from a string.
     pub fn of_methods(dialect: Dialect) -> Self {
         match dialect {
             Dialect::Som => Self::Som,
-            Dialect::St80 => Self::Smalltalk(Style { bang: Bang::Operator, line_end: '\n' }),
+            Dialect::St80 => Self::Smalltalk(Style { bang: Bang::Operator, has_returns: false }),
         }
     }
 
-    pub fn style(&self) -> Option<Style> {
-        if let &Self::Smalltalk(style) = self { Some(style) } else { None }
+    pub fn style(self) -> Option<Style> {
+        if let Self::Smalltalk(style) = self { Some(style) } else { None }
     }
 
     /// What a selector or the name of a global means.
-    #[inline]
-    pub fn respell<'a>(&'a self, word: &'a str) -> &'a str {
-        let Self::Respelled(spellings) = self else { return word };
-        spellings.0.get(word).unwrap_or(&word)
+    #[inline(always)]
+    pub fn respell(self, word: &str) -> &str {
+        if let Self::Respelled = self { respelled(word) } else { word }
     }
 }
 
-/// Smalltalk-80's words for SOM's.
-#[derive(Debug)]
-pub(crate) struct Spellings(FxHashMap<&'static str, &'static str>);
-
-impl Spellings {
-    /// Takes a pair of words on each line. A line that starts with `#` is a comment.
-    pub fn read(table: &'static str) -> Self {
-        let lines = table.lines().filter(|line| !line.starts_with('#'));
-        let words = lines.map(str::split_whitespace);
-        Self(words.filter_map(|mut words| words.next().zip(words.next())).collect())
-    }
+#[cold]
+fn respelled(word: &str) -> &str {
+    /// Each line that is no comment has SOM's word, and Smalltalk-80's.
+    static SPELLINGS: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
+        let lines = include_str!("../../library/st80/shared/spellings.txt").lines();
+        let words = lines.filter(|line| !line.starts_with('#')).map(str::split_whitespace);
+        words.filter_map(|mut words| words.next().zip(words.next())).collect()
+    });
+    SPELLINGS.get(word).unwrap_or(&word)
 }

@@ -27,7 +27,7 @@ pub(super) struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     pub fn new(source: &'a Rc<Source>, symbols: &'a mut Symbols) -> Self {
-        let mut lexer = Lexer::new(&source.text, 0, &source.notation);
+        let mut lexer = Lexer::new(&source.text, 0, source.notation);
         let token = lexer.next_token();
         Self {
             source,

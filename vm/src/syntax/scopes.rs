@@ -65,13 +65,12 @@ impl TreeBuilder {
         self.close_scope();
         self.mentions.clear();
         // The working arrays stay for the next method, and the tree gets ones of the exact size.
-        let Tree { expressions, scopes, variables, assigned_fields, pragmas } = &mut self.tree;
+        let Tree { expressions, scopes, variables, assigned_fields } = &mut self.tree;
         Tree {
             expressions: expressions.split_off(0),
             scopes: scopes.split_off(0),
             variables: variables.split_off(0),
             assigned_fields: assigned_fields.split_off(0),
-            pragmas: std::mem::take(pragmas),
         }
     }
 

@@ -43,7 +43,9 @@ pub(crate) struct MethodSyntax {
     pub is_primitive: bool,
     pub tree: Tree,
     /// The line on which it starts, once someone has asked.
-    pub(super) first_line: OnceCell<usize>,
+    pub(super) first_line: OnceCell<u32>,
+    /// Behind a thin pointer, since few methods have any.
+    pub(super) pragmas: Option<Rc<Vec<Pragma>>>,
 }
 
 impl MethodSyntax {
@@ -51,8 +53,13 @@ impl MethodSyntax {
     pub fn line_of(&self, position: u32) -> Option<usize> {
         let before =
             self.source.text.as_bytes().get(self.range.start as usize..position as usize)?;
-        let first = self.first_line.get_or_init(|| self.source.line_and_column(self.range.start).0);
-        Some(first + memchr::memchr_iter(b'\n', before).count())
+        let first =
+            self.first_line.get_or_init(|| self.source.line_and_column(self.range.start).0 as u32);
+        Some(*first as usize + memchr::memchr_iter(b'\n', before).count())
+    }
+
+    pub fn pragmas(&self) -> &[Pragma] {
+        self.pragmas.as_ref().map_or(&[], |all| all)
     }
 
     pub fn text(&self) -> &str {
@@ -71,7 +78,6 @@ pub(crate) struct Tree {
     pub variables: Vec<Variable>,
     /// The assigned names that are not local. In SOM each must be a field of the method's class.
     pub assigned_fields: Vec<Name>,
-    pub pragmas: Vec<Pragma>,
 }
 
 /// Such as `<category: 'printing'>`.
@@ -156,7 +162,7 @@ pub(crate) enum Literal {
     Array(Box<[Literal]>),
     Bytes(Box<[u8]>),
     /// A number of a class of the library, with the values of its first fields.
-    Instance(&'static str, Box<[Literal; 2]>),
+    Instance(Box<(&'static str, [Literal; 2])>),
 }
 
 /// The body of a method or of a block.

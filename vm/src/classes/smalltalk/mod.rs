@@ -7,4 +7,3 @@ mod reshape;
 mod variables;
 
 pub(crate) use reshape::{Layout, Reshaped};
-pub(crate) use variables::Shared;

@@ -15,7 +15,7 @@ impl Classes {
         syntax: &MethodSyntax,
     ) -> Method {
         let pragma =
-            |name| syntax.tree.pragmas.iter().find(|it| self.symbols.text(it.selector) == name);
+            |name| syntax.pragmas().iter().find(|it| self.symbols.text(it.selector) == name);
         method.is_hidden |= pragma("hidden").is_some();
         method.sends_directly = pragma("direct").is_some();
         let Some([Literal::String(name)]) = pragma("primitive:").map(|it| &it.arguments[..]) else {

@@ -1,23 +1,11 @@
 //! Class variables and pools. Each such variable is a global whose name no source can spell.
 
-use std::collections::BTreeMap;
-
 use crate::base::{Dialect, Error, Symbol, entries_of};
+use crate::classes::table::Shared;
 use crate::classes::{Classes, Event, Method};
 use crate::compiler::Assignment;
 use crate::object::ClassId;
 use crate::syntax::{Definition, Source};
-
-/// What a class shares with its metaclass.
-#[derive(Clone, Default)]
-pub(crate) struct Shared {
-    /// Each name, with its global.
-    pub variables: Vec<(Symbol, Symbol)>,
-    /// Each names a class, whose variables are seen, or else a global that holds a Dictionary.
-    pub pools: Vec<Symbol>,
-    /// Such as its category and its comment.
-    pub notes: BTreeMap<String, String>,
-}
 
 impl Classes {
     pub(crate) fn shared(&self, class: ClassId) -> Option<&Shared> {

@@ -84,7 +84,7 @@ pub(in crate::primitives) const COMPILED_METHOD: &[Primitive] = &[
     }),
     allocating("pragmas", &[Method], Definitions, |rt, x| {
         let pragmas = match &rt.classes[rt.expect_method(x[0])?].body {
-            Body::Source(syntax) => &syntax.tree.pragmas[..],
+            Body::Source(syntax) => syntax.pragmas(),
             _ => &[],
         };
         let pairs = pragmas.iter().map(|pragma| {

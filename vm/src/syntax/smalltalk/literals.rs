@@ -10,7 +10,7 @@ impl Style {
     /// The characters that a run of the source stands for.
     pub(super) fn characters(self, run: &str) -> String {
         let text = if self.bang == Bang::Doubled { run.replace("!!", "!") } else { run.to_owned() };
-        if self.line_end == '\n' { text } else { text.replace('\n', "\r") }
+        if self.has_returns { text.replace('\n', "\r") } else { text }
     }
 }
 

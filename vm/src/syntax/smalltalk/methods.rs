@@ -76,8 +76,8 @@ impl Parser<'_> {
                 self.builder.end_statement(failure, self.previous_end);
             }
         }
-        self.builder.tree.pragmas = pragmas;
-        Ok(self.finish_method(selector, start, false))
+        let pragmas = (!pragmas.is_empty()).then(|| pragmas.into());
+        Ok(MethodSyntax { pragmas, ..self.finish_method(selector, start, false) }.into())
     }
 
     pub(super) fn pragmas(&mut self) -> Parsed<Vec<Pragma>> {

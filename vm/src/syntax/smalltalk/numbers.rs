@@ -100,7 +100,7 @@ impl<'a> Numeral<'a> {
             return Ok(exact);
         }
         let scale = number.map_or(fraction.len() as i64, i64::from);
-        Ok(Literal::Instance("ScaledDecimal", [exact, Literal::Integer(scale)].into()))
+        Ok(Literal::Instance(("ScaledDecimal", [exact, Literal::Integer(scale)]).into()))
     }
 }
 
@@ -112,6 +112,6 @@ fn ratio(numerator: BigInt, denominator: BigInt) -> Literal {
     let common = numerator.gcd(&denominator);
     match [numerator / &common, denominator / common] {
         [whole, one] if one.is_one() => integer(whole),
-        parts => Literal::Instance("Fraction", parts.map(integer).into()),
+        parts => Literal::Instance(("Fraction", parts.map(integer)).into()),
     }
 }

@@ -45,10 +45,8 @@ pub(crate) fn read_script(
             .map(in_loading_order);
     }
     let has_returns = text.split('\r').skip(1).any(|line| !line.starts_with('\n'));
-    let style = Style {
-        bang: if doubles_bangs(text) { Bang::Doubled } else { Bang::Ends },
-        line_end: if has_returns { '\r' } else { '\n' },
-    };
+    let style =
+        Style { bang: if doubles_bangs(text) { Bang::Doubled } else { Bang::Ends }, has_returns };
     parse_script(&Source::smalltalk(name, text, Notation::Smalltalk(style)), symbols, are_lasting)
 }
 
@@ -60,7 +58,7 @@ fn doubles_bangs(text: &str) -> bool {
     if is_file_out || !text.contains("methodsFor:") {
         return is_file_out;
     }
-    let mut lexer = crate::syntax::lexer::Lexer::new(text, 0, &Notation::GNU);
+    let mut lexer = crate::syntax::lexer::Lexer::new(text, 0, Notation::GNU);
     let tokens = std::iter::from_fn(|| Some(lexer.next_token().text).filter(|it| !it.is_empty()));
     let mut literals = tokens.filter(|token| token.starts_with('\''));
     literals.all(|literal| !literal.replace("!!", "").contains('!'))

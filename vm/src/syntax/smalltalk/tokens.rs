@@ -7,10 +7,10 @@ use crate::syntax::notation::Bang;
 use super::numbers::Numeral;
 
 impl Lexer<'_> {
+    #[inline(never)]
     pub(in crate::syntax) fn scan_smalltalk(&mut self, first: char, bang: Bang) -> Kind {
         let after = &self.rest()[first.len_utf8()..];
         let (length, kind) = match first {
-            'a'..='z' | 'A'..='Z' => return self.name(),
             '_' if after.starts_with(|next: char| next.is_alphabetic() || next == '_') => {
                 return self.name();
             }

@@ -12,7 +12,7 @@ use crate::syntax::{Name, Notation, Source};
 type Properties<'a> = Vec<(String, Vec<Token<'a>>)>;
 
 pub(super) fn is_tonel(text: &str) -> bool {
-    let mut lexer = Lexer::new(text, 0, &Notation::TONEL);
+    let mut lexer = Lexer::new(text, 0, Notation::TONEL);
     matches!(lexer.next_token().text, "Class" | "Trait" | "Extension" | "Package")
         && lexer.next_token().text == "{"
 }
@@ -107,7 +107,7 @@ impl<'a> Parser<'a> {
     /// Such as `'TFirst + (TSecond - {#size})'`.
     fn trait_composition(&mut self, token: Token) -> Vec<TraitUse> {
         let text = self.text_of(token);
-        let (mut lexer, mut uses) = (Lexer::new(&text, 0, &Notation::TONEL), Vec::new());
+        let (mut lexer, mut uses) = (Lexer::new(&text, 0, Notation::TONEL), Vec::new());
         let mut is_excluding = false;
         loop {
             let part = lexer.next_token();
