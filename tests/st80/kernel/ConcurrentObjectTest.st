@@ -35,7 +35,7 @@ LoggingTestCase subclass: ConcurrentObjectTest [
     self note: #promised; note: sum + 1; note: 10 * (Future valueOf: sum); note: { sum } printString.
     product := Future becoming: [ 6 * 7 ].
     self note: product printString; note: product == 42.
-    self assertNoted: #(#promised #adding 5 40 'an Array(4)' '42' true)
+    self assertNoted: #(#promised #adding 5 40 '#(4)' '42' true)
   ]
 
   testAFutureAsAnArgument [ self assert: 3 + (Future promising: [ 1 / 2 ]) equals: 7 / 2 ]

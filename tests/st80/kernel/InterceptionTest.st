@@ -82,10 +82,10 @@ LoggingTestCase subclass: InterceptionTest [
 
   testMetaobjectOnACollection [
     | trace numbers |
-    trace := MessageTrace new only: #(#at:put: #+).
+    trace := MessageTrace new only: #(#at:put:).
     numbers := trace attachTo: (Array new: 1).
     numbers at: 1 put: 2 / 3.
-    self assert: trace lines equals: #('an Array at: 1 put: (2/3)' '^ (2/3)')
+    self assert: trace lines equals: #('an Array at: 1 put: 2/3' '^ 2/3')
   ]
 
   testAdvice [

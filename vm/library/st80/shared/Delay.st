@@ -19,13 +19,16 @@ Delay extend [
     ^aBlock value
   ]
 
-  "Answers when the body ends or the time is up."
+  "Answers when the body ends or the time is up. The alarm rings until the body has ended, since
+   a cleanup or an inner timeout may cancel the unwinding."
   run: body [
-    | process isRunning |
+    | process isRunning heard |
     process := Processor activeProcess.
     isRunning := true.
-    self
-      during: [ body ensure: [ isRunning := false ] ]
-      whenOver: [ process queueInterrupt: [ isRunning ifTrue: [ ^self ] ] ]
+    heard := Semaphore new.
+    self during: [ body ensure: [ isRunning := false ] ] whenOver: [
+      [ process queueInterrupt: [ heard signal. isRunning ifTrue: [ ^self ] ].
+        heard wait.
+        (Delay forMilliseconds: 1) wait ] repeat ]
   ]
 ]

@@ -1,6 +1,6 @@
 StoredClass extend [
-  "Replaces that of the shared source, for this dialect's classes. Any indexed class is stored as an
-   Array is. Other collections than the hashed ones are ordinary objects."
+  "The methods that name classes of collection are replaced here. Any indexed class is stored as an
+   Array is, a hashed collection as its contents, and any other collection as an ordinary object."
   class: aClass [
     class := aClass.
     self isTransient ifTrue: [ StoreError signal: 'an instance of ' , class name , ' cannot be stored' ].
@@ -16,6 +16,7 @@ StoredClass extend [
   ]
 
   is: kind [ ^class includesBehavior: kind ]
+  isHashed [ ^collection notNil and: [ collection ~~ Array ] ]
   isMap [ ^collection == Dictionary or: [ collection == OrderedDictionary or: [ collection == ObjectTable ] ] ]
 
   "These hold what cannot outlast the run, or exist only once. The slots of an indexed hash table
@@ -42,6 +43,18 @@ StoredClass extend [
     rebuilt size = object size
       ifFalse: [ StoreError signal: 'two keys of ' , class nameWithArticle , ' have become equal' ].
     ^elements
+  ]
+
+  "Through the collection's own methods: what was stored has been through a subclass's already."
+  fill: object with: elements [
+    | adder |
+    elements isEmpty ifTrue: [ ^self ].
+    collection == Array
+      ifTrue: [ ^elements keysAndValuesDo: [ :index :each | Mirror elementOf: object at: index put: each ] ].
+    adder := collection lookup: (self isMap ifTrue: [ #at:put: ] ifFalse: [ #add: ]).
+    self isMap
+      ifTrue: [ elements pairsDo: [ :key :value | adder valueWithReceiver: object arguments: { key. value } ] ]
+      ifFalse: [ elements do: [ :each | adder valueWithReceiver: object arguments: { each } ] ]
   ]
 
   refill: object with: elements [
