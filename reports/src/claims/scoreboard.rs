@@ -12,7 +12,7 @@ use super::verdict::tally;
 use crate::Written;
 use crate::html::{document, prose, refuse_results_folder, write_file};
 use crate::table::{Table, markdown_text};
-use crate::units::{counted, list};
+use crate::units::counted;
 
 const LEGEND: &str = "A claim has the least favourable verdict of its tests, but holds in part if \
     one of them holds and another does not. Brackets are 95% intervals, \
@@ -113,7 +113,7 @@ fn headline(judgements: &[Judgement], subject: Subject) -> String {
 fn outside_programs(reproductions: &[Reproduction]) -> Option<String> {
     let outside = reproductions.iter().find(|it| it.subject == Subject::Outside)?;
     let workloads = &outside.results.manifest.experiment.parts.first()?.workloads;
-    Some(format!("The outside programs: {}. {OUTSIDE_LEGEND}", list(workloads)))
+    Some(format!("The outside programs: {}. {OUTSIDE_LEGEND}", workloads.join("; ")))
 }
 
 /// The figures for a terminal, which has no room for every column.
