@@ -67,6 +67,7 @@ LoggingTestCase subclass: ConcurrentObjectTest [
 
   testAVatUpgradesBetweenTurns [
     | vat purse balance |
+    Smalltalk removeKey: #Purse ifAbsent: [ nil ].
     vat := Vat new.
     purse := (vat upgrade: 'Account subclass: Purse [ ]') new.
     balance := (vat referenceTo: purse) deposit: 3; deposit: 4; balance.

@@ -85,7 +85,9 @@ LoggingTestCase subclass: InterceptionTest [
     trace := MessageTrace new only: #(#at:put:).
     numbers := trace attachTo: (Array new: 1).
     numbers at: 1 put: 2 / 3.
-    self assert: trace lines equals: #('an Array at: 1 put: 2/3' '^ 2/3')
+    self assert: trace lines equals: #('an Array at: 1 put: 2/3' '^ 2/3').
+    self assert: numbers equals: { 2 / 3 }.
+    self deny: (trace isAttachedTo: (numbers collect: [ :each | each ]))
   ]
 
   testAdvice [

@@ -18,6 +18,7 @@ LoggingTestCase subclass: ObjectTest [
   testIndexErrorsNameTheCause [
     self assert: [ Teller new at: 1 ] fails: 'a Teller is not indexable'.
     self assert: [ (Row new: 1) at: 'x' ] fails: 'an index must be an integer, not ''x'''.
+    self assert: [ #(1) at: (Forwarder to: 1) ] fails: 'an index must be an integer, not a Forwarder'.
     self should: [ (Row new: 1) at: 2 put: 0 ] raise: SubscriptOutOfBounds.
     self assert: [ (Packet new: 1) at: 1 put: 256 ] fails: 'a Packet holds only integers from 0 to 255, not 256'
   ]

@@ -76,7 +76,7 @@ LoggingTestCase subclass: StoreTest [
   ]
 
   testWhatCannotBeReadBackIsRefused [
-    { [ 1 ]. Semaphore new. Smalltalk. Transcript. SortedCollection sortBlock: [ :a :b | a > b ].
+    { [ 1 ]. Account >> #reset. Semaphore new. Smalltalk. Transcript. SortedCollection sortBlock: [ :a :b | a > b ].
       String with: (Character value: 16rD800) }
       do: [ :each | self should: [ ObjectStore encode: each ] raise: StoreError ]
   ]

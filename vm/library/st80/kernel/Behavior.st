@@ -72,7 +72,10 @@ Object subclass: Behavior [
   selectors [ ^SelectorSet ofDistinct: self selectorArray ]
   selectorArray [ <primitive: 'Behavior>>selectors'> ]
   includesSelector: selector [ <primitive: 'Class>>hasMethod:'> ]
-  lookupSelector: selector [ <primitive: 'Class>>lookup:'> ^self lookupSelector: selector asSymbol ]
+  lookupSelector: selector [
+    <primitive: 'Class>>lookup:'>
+    ^selector isString ifTrue: [ self lookup: selector asSymbol ]
+  ]
   canUnderstand: selector [ ^(self lookupSelector: selector) notNil ]
   selectorsDo: aBlock [ self selectors do: aBlock ]
   allSelectors [

@@ -22,7 +22,11 @@ VariableDictionary subclass: SystemDictionary [
       ifTrue: [ self global: name ]
       ifFalse: [ self at: name put: (self perform: (self makerOf: name)) ]
   ]
-  at: name put: value [ self global: name asSymbol put: value. ^value ]
+  at: name put: value [
+    name isString ifFalse: [ ^self error: 'the name of a global must be a Symbol, not ' , name printString ].
+    self global: name asSymbol put: value.
+    ^value
+  ]
   removeKey: name ifAbsent: aBlock [
     | value |
     value := self at: name ifAbsent: [ ^aBlock value ].

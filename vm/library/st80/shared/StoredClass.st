@@ -22,11 +22,10 @@ StoredClass extend [
   "These hold what cannot outlast the run, or exist only once. The slots of an indexed hash table
    would be stored where they lie, and not be found again."
   isTransient [
-    ^class shape == #builtin
-      or: [ (class isVariable and: [ self is: HashedCollection ])
-      or: [ { Symbol. Boolean. UndefinedObject. Behavior. SystemDictionary. Context. Process. Semaphore. Socket.
-          FileStream. TextCollector. Proxy. Forwarder. Future. ResolvedFuture. AtomicObject }
-        anySatisfy: [ :kind | self is: kind ] ] ]
+    (class isVariable and: [ self is: HashedCollection ]) ifTrue: [ ^true ].
+    ^{ BlockClosure. CompiledMethod. Context. Process. Semaphore. Socket. FileStream. TextCollector.
+      Proxy. Forwarder. Future. ResolvedFuture. AtomicObject. SystemDictionary. Behavior.
+      Integer. Float. Symbol. Character. Boolean. UndefinedObject } anySatisfy: [ :kind | self is: kind ]
   ]
 
   "Replaces that of the shared source, to refuse a table that could not be built again."

@@ -1,0 +1,4 @@
+Object extend [
+  "The species of an object that has metaobjects."
+  speciesBeneathLayers [ ^Introspection namedClassOf: self ]
+]
