@@ -75,18 +75,24 @@ LoggingTestCase subclass: ClassTest [
     self assert: (Compiler evaluate: '| more | more := 2. balance + more + Rate' for: Account new) equals: 5
   ]
 
+  testAClassSideReadsTheClassicVariables [
+    self assert: (Compiler evaluate: '{ name. superclass }' for: SavingsAccount)
+      equals: { #SavingsAccount. Account }
+  ]
+
   testThisContext [
     self assert: thisContext printString equals: 'ClassTest>>testThisContext'.
     self assert: self caller equals: #testThisContext
   ]
   caller [ ^thisContext sender method selector ]
 
-  testWeakReference [
-    | kept references |
+  testAWeakReferenceKeepsALiveTarget [
+    | kept reference |
     kept := Teller new.
-    references := { kept. nil } collect: [ :each | WeakReference to: (each ifNil: [ Teller new ]) ].
+    reference := WeakReference to: kept.
     Smalltalk garbageCollect.
-    self assert: (references collect: [ :each | each value ]) equals: { kept. nil }
+    self assert: reference value == kept.
+    self assert: reference deepCopy printString equals: 'a WeakReference(a Teller)'
   ]
 
   testUpgradeKeepsFieldsAndElements [

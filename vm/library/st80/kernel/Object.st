@@ -118,6 +118,7 @@ nil subclass: Object [
   isMetaclass [ ^false ]
   isNumber [ ^false ]
   isPoint [ ^false ]
+  isReadOnly [ ^false ]
   isRectangle [ ^false ]
   isSmallInteger [ ^false ]
   isStream [ ^false ]
@@ -195,7 +196,7 @@ nil subclass: Object [
   unknownGlobal: name [
     <hidden>
     (self class poolDefining: name) ifNotNil: [ :pool | ^pool at: name ].
-    ^Smalltalk at: name ifAbsent: [ Smalltalk errorUndefined: name ]
+    ^(Smalltalk includesKey: name) ifTrue: [ Smalltalk at: name ] ifFalse: [ Smalltalk errorUndefined: name ]
   ]
   assignGlobal: name put: value [
     <hidden>
