@@ -30,3 +30,14 @@ Smalltalk garbageCollect.
 {label size. label owner first. label = ('x', lambda asString). label class} printNl.
 ([label at: 1 put: 65] on: Error do: [:error | #refused]) printNl.
 ([#symbol at: 1 put: $a] on: Error do: [:error | #refused]) printNl.
+!
+
+"Short strings are compared a word at a time, and what lies beyond their ends must not count."
+| texts count |
+texts := #('' 'a' 'b' 'ab' 'ac' 'abcdefgh' 'abcdefgi' 'abcdefghi' 'abcdefghj' #a #ab), {'λ'. 'aλ' copyFrom: 1 to: 1}.
+count := 0.
+texts do: [:left |
+  texts do: [:right | left = right copy ifTrue: [count := count + 1]].
+  left do: [:each | each asString = 'a' ifTrue: [count := count + 100]]].
+count printNl.
+(((Array new: 11) atAllPut: texts; yourself) count: [:each | each == texts]) printNl.

@@ -260,7 +260,7 @@ impl Heap {
     }
 
     /// An object of `length` bytes, all zero, whose traced slots are nil.
-    #[inline]
+    #[inline(always)]
     pub fn new_zeroed(&mut self, header: Header, length: usize) -> Outcome<Object> {
         let object = self.new_blank(header, length)?;
         object.named(LENGTH_SLOT).overwrite(Value::count(length));

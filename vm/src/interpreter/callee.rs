@@ -70,7 +70,7 @@ fn choose<M: Mode>(vm: &mut Interpreter, id: MethodId) -> Callee {
                 Action::Plain(function) => primitives::callee::<M>(
                     primitive,
                     function,
-                    arity,
+                    (vm.runtime.classes[method.holder].family, arity),
                     vm.runtime.options.optimizations,
                 ),
                 Action::Control(transfer) => {

@@ -92,11 +92,7 @@ impl Interpreter {
     #[cold]
     pub(crate) fn fail(&mut self, call: Invocation, mut trap: Trap) -> Step {
         if let Reason::Failed { why, .. } = &mut *trap.0 {
-            let classes = &self.runtime.classes;
-            let fallback = classes.fallback(ClassId::of(call.operand(0)), call.selector);
-            if let Some(method) =
-                fallback.filter(|&it| classes[it].arity == Some(call.argument_count as u16))
-            {
+            if let Some(method) = self.fallback(call) {
                 self.runtime.last_failure = std::mem::take(why);
                 return self.invoke(call, method);
             }
@@ -120,6 +116,18 @@ impl Interpreter {
             _ => return self.halt(call.ip, call.frame, 1 + call.argument_count, trap),
         };
         self.signal(call, class, why)
+    }
+
+    /// The statements of the primitive that has failed, if it has any.
+    fn fallback(&self, call: Invocation) -> Option<MethodId> {
+        let (classes, mut start) = (&self.runtime.classes, ClassId::of(call.operand(0)));
+        if classes.dialect == Dialect::St80 && call.selector == call.ip.selector().symbol() {
+            start = self.key_at(call.ip.site(), start).class;
+        }
+        let method = classes.fallback(start, call.selector)?;
+        let fits = classes[method].arity == Some(call.argument_count as u16)
+            && classes.is_kind_of(call.operand(0), classes[method].holder);
+        fits.then_some(method)
     }
 
     /// Turns the send into the signal of an exception of the library's `class`.

@@ -35,6 +35,8 @@ pub(super) struct Profiler {
     /// The frames of methods that have made no closure yet.
     plain_frames: BTreeSet<Frame>,
     steps: u64,
+    /// While the latest instruction is in Smalltalk-80's `new`, the send of `new`, which says more of an allocation.
+    client: Option<Ip>,
     /// The instruction that is charged with whatever has happened since it was noted.
     latest: Option<Ip>,
     misses_so_far: u64,
@@ -78,6 +80,7 @@ impl Interpreter {
                 self.tallies.misses - profiler.misses_so_far;
             profiler.misses_so_far = self.tallies.misses;
         }
+        let latest = profiler.client.take().unwrap_or(latest);
         for (class, bytes) in census.log.drain(..) {
             let total = profiler.allocations.entry((latest, class)).or_default();
             *total = (total.0 + 1, total.1 + bytes);
@@ -94,7 +97,13 @@ impl Interpreter {
             return self.profile_step(ip, frame);
         }
         let method = self.source_method_at(ip, class);
+        let is_in_new =
+            self.runtime.classes[self.code[self.site(ip.site()).code].method].sends_directly;
+        let client =
+            is_in_new.then(|| self.callers(ip, frame).nth(1)).flatten().map(|caller| caller.0);
+        let client = client.filter(|send| self.code.op_at(send.address()).is_some());
         if let Some(profiler) = &mut self.profiler {
+            profiler.client = client;
             *profiler.sends.entry((ip, class)).or_default() += 1;
             let callee = frame.above(ip.window());
             if method.is_some() {

@@ -80,6 +80,8 @@ pub(crate) enum Inline {
     Element,
     ElementPut,
     Size,
+    /// Of two symbols, or of two strings that differ in length or are short.
+    TextEqual,
     /// Only optimised native code has these, so that translated code does the interpreter's work.
     Optimized(Optimized),
 }
@@ -97,6 +99,7 @@ pub(crate) enum Optimized {
     Minimum,
     NewArray,
     CodePoint,
+    StringOfCharacter,
 }
 
 impl Primitive {

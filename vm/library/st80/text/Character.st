@@ -77,7 +77,7 @@ Magnitude subclass: Character [
   uppercase [ ^self asUppercase ]
   lowercase [ ^self asLowercase ]
   asCharacter [ ^self ]
-  asString [ ^String with: self ]
+  asString [ <primitive: 'Letter>>asString'> ]
   asSymbol [ ^self asString asSymbol ]
   asText [ ^self asString asText ]
   displayString [ ^self asString ]

@@ -46,7 +46,6 @@ impl Classes {
         let is_primitive =
             |&method: &MethodId| matches!(self.table[method].body, Body::Primitive(_));
         let mut ancestors = self.table.ancestry(class).map(|class| &self.table[class].methods);
-        // A program's own method may have come here by `super`.
         ancestors.find(|it| it.get(&selector).is_some_and(is_primitive))?.get(hidden).copied()
     }
 }

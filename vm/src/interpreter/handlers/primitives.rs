@@ -10,7 +10,7 @@ use crate::interpreter::mode::Mode;
 use crate::interpreter::raw::*;
 use crate::interpreter::{Callee, Interpreter};
 use crate::object::{
-    CHARACTERS_SLOT, ClassId, Elements, Format, Header, LENGTH_SLOT, Object, Slot, Value,
+    CHARACTERS_SLOT, ClassId, Elements, Family, Format, Header, LENGTH_SLOT, Object, Slot, Value,
 };
 use crate::primitives::{Effects, Function, Inline, Primitive};
 use crate::runtime::Text;
@@ -19,17 +19,24 @@ use crate::runtime::Text;
 pub(in crate::interpreter) fn callee<M: Mode>(
     primitive: &Primitive,
     function: Function,
-    arity: u16,
+    (holder, arity): (Family, u16),
     optimizations: Optimizations,
 ) -> Option<Callee> {
     let redefines = primitive.effects == Effects::Definitions;
-    let has_integers = optimizations.immediate_integers;
+    let (has_integers, is_array) = (optimizations.immediate_integers, holder == Family::Array);
     Some(match (primitive.inline, arity) {
         (_, 1) if redefines => Callee::of::<M::Registers, Redefine<1>>(function),
         (_, 2) if redefines => Callee::of::<M::Registers, Redefine<2>>(function),
         _ if redefines => return None,
         (Some(Inline::At), _) => Callee::of::<M::Loads, At>(function),
-        (Some(Inline::AtPut), _) => Callee::of::<M, AtPut>(function),
+        (Some(Inline::AtPut), _) => Callee::of::<M, AtPut<false>>(function),
+        // A method of an indexed class need not ask what its receiver is.
+        (Some(Inline::Element), _) if is_array => Callee::of::<M::Loads, At>(function),
+        (Some(Inline::ElementPut), _) if is_array => Callee::of::<M, AtPut<true>>(function),
+        (Some(Inline::Size), _) if is_array && has_integers => {
+            Callee::of::<M::Registers, Length>(function)
+        }
+        (Some(Inline::TextEqual), _) => Callee::of::<M::Registers, TextEqual>(function),
         (Some(Inline::Element), _) => Callee::of::<M::Loads, Element>(function),
         (Some(Inline::ElementPut), _) => Callee::of::<M, ElementPut>(function),
         (Some(Inline::Size), _) if has_integers => Callee::of::<M::Registers, Size>(function),
@@ -169,9 +176,9 @@ impl Call for At {
     }
 }
 
-struct AtPut;
+struct AtPut<const ANSWERS_VALUE: bool>;
 
-impl Call for AtPut {
+impl<const ANSWERS_VALUE: bool> Call for AtPut<ANSWERS_VALUE> {
     type Payload = Function;
     const NEEDS_OBJECT: bool = true;
 
@@ -188,7 +195,7 @@ impl Call for AtPut {
             std::hint::cold_path();
             return in_full::<M, 2>(ip, frame, vm, function);
         };
-        store_and_answer::<M, false>(ip, frame, vm, array, slot, frame.get(ip.operand(3)))
+        store_and_answer::<M, ANSWERS_VALUE>(ip, frame, vm, array, slot, frame.get(ip.operand(3)))
     }
 }
 
@@ -378,6 +385,45 @@ impl Call for StringEqual {
             return answer::<M>(ip, frame, vm, Value::boolean(left == right));
         }
         in_full::<M, 1>(ip, frame, vm, function)
+    }
+}
+
+struct TextEqual;
+
+impl Call for TextEqual {
+    type Payload = Function;
+
+    #[inline(always)]
+    unsafe fn call<M: Mode>(
+        ip: Ip,
+        frame: Frame,
+        vm: &mut Interpreter,
+        left: Value,
+        function: Function,
+    ) -> Step {
+        let right = frame.get(ip.operand(2));
+        let is_equal = match heap_string(left).zip(heap_string(right)) {
+            Some(strings) => {
+                let parts = |string| {
+                    // SAFETY: every string on the heap is an object with that slot.
+                    unsafe { (Object::assume(string), slot_of(string, CHARACTERS_SLOT).get()) }
+                };
+                let ((left, left_length), (right, right_length)) =
+                    (parts(strings.0), parts(strings.1));
+                let is_narrow = left_length.is_integer() && right_length.is_integer();
+                match (left.units::<u8>(&vm.runtime.heap), right.units::<u8>(&vm.runtime.heap)) {
+                    (left, right) if left.len() != right.len() => Some(false),
+                    ([left], [right]) if is_narrow => Some(left == right),
+                    ([left, ..], [right, ..]) if is_narrow && left != right => Some(false),
+                    _ => None,
+                }
+            }
+            None => left.as_symbol().zip(right.as_symbol()).map(|(left, right)| left == right),
+        };
+        match is_equal {
+            Some(truth) => answer::<M>(ip, frame, vm, Value::boolean(truth)),
+            None => in_full::<M, 1>(ip, frame, vm, function),
+        }
     }
 }
 

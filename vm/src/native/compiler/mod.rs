@@ -23,6 +23,7 @@ mod resumptions;
 mod sends;
 mod stack_barrier;
 mod state;
+mod strings;
 mod values;
 mod write_barrier;
 

@@ -1,7 +1,7 @@
 //! Primitives: the commonest in line, and others by a call that saves nothing.
 
-use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::{Block, InstBuilder};
 
 use super::assembler::{Ssa, helper};
 use super::exits::Otherwise;
@@ -13,7 +13,7 @@ use crate::interpreter::tiering::MAX_NEW_SLOTS;
 use crate::interpreter::tiering::feedback::ValueType;
 use crate::native::helpers::MAX_PRIMITIVE_OPERANDS;
 use crate::object::{
-    CHARACTERS_SLOT, ClassId, Family, Format, Header, LENGTH_SLOT, Tag, Value, WORD, slot_offset,
+    CHARACTERS_SLOT, ClassId, Family, Format, Header, LENGTH_SLOT, Value, WORD, slot_offset,
 };
 use crate::primitives::{Function, Inline, Optimized, Primitive};
 
@@ -128,51 +128,8 @@ impl Compiler<'_> {
         self.answer(answer)
     }
 
-    /// `at:` or `at:put:` of bytes, or of a string whose characters each fit one.
-    fn byte_access(
-        &mut self,
-        header: Header,
-        family: Family,
-        operands: &[Node],
-        other: Otherwise,
-    ) -> Path {
-        let is_text = family == Family::Text;
-        if !is_text && !self.vm.runtime.options.optimizations.immediate_integers {
-            return self.give_up(other);
-        }
-        let (index, length) = (self.integer(operands[1], other)?, self.length_of(operands[0]));
-        let (length, base) = (self.word(length), self.word(operands[0]));
-        self.check_index(index, length, other);
-        if is_text {
-            let characters = self.asm.load(base, slot_offset(CHARACTERS_SLOT));
-            let is_narrow = self.asm.has_tag(characters, Tag::INTEGER);
-            self.require(is_narrow, other);
-        }
-        let (position, offset) = (self.untag(index), slot_offset(header.named_slots()) - 1);
-        let address = self.asm.ins().iadd(base, position);
-        let element = |code: u8| {
-            if is_text { Value::code_point(code.into()) } else { Value::count(code.into()) }
-        };
-        let (zero, bits) = (element(0).bits(), element(u8::MAX).bits() ^ element(0).bits());
-        let Some(&value) = operands.get(2) else {
-            let byte = self.asm.load_byte(address, offset);
-            let shifted = self.asm.ins().ishl_imm_s(byte, i64::from(bits.trailing_zeros()));
-            let word = self.asm.plus(shifted, zero as i64);
-            let answer = self.define(word, Some(ValueType::of(element(0))));
-            return self.answer(answer);
-        };
-        let word = self.word(value);
-        let fits = self.asm.has_bits(word, !bits, zero);
-        self.require(fits, other);
-        let byte = self.asm.ins().ushr_imm_s(word, i64::from(bits.trailing_zeros()));
-        let address = self.asm.plus(address, offset as i64);
-        self.asm.store_byte(byte, address);
-        self.note_effect();
-        self.answer(value)
-    }
-
     /// Both are tagged, and the first index is one.
-    fn check_index(&mut self, index: Ssa, length: Ssa, failed: Otherwise) {
+    pub(super) fn check_index(&mut self, index: Ssa, length: Ssa, failed: Otherwise) {
         let position = self.asm.plus(index, -2);
         let is_inside = self.asm.ins().icmp(IntCC::UnsignedLessThan, position, length);
         self.require(is_inside, failed);
@@ -223,9 +180,12 @@ impl Compiler<'_> {
                 Node::Constant(Value::count(1))
             }
             // Two symbols, or two strings of one character, are equal only if they are the same word.
-            (Inline::StringEqual, ValueType::Special(_)) => {
+            (Inline::StringEqual | Inline::TextEqual, ValueType::Special(_)) => {
                 self.check(operands[1], ty, other)?;
                 self.are_same_word([receiver, operands[1]])
+            }
+            (Inline::TextEqual, ValueType::Object(header)) => {
+                return self.short_strings_equal(header, operands, other);
             }
             (Inline::Substring, ValueType::Object(header)) if header.class() == ClassId::STRING => {
                 self.letter_at(header, operands, other)?
@@ -304,11 +264,10 @@ impl Compiler<'_> {
             (Optimized::CodePoint, _)
                 if optimizations.immediate_integers && ty.class() == ClassId::CHARACTER =>
             {
-                // The highest bit of the tag is clear, and becomes the integer's.
-                let character = self.word(receiver);
-                let doubled = self.asm.ins().ushr_imm_s(character, 7);
-                let code = self.asm.plus(doubled, 1);
-                self.define_integer(code)
+                self.code_point(receiver)
+            }
+            (Optimized::StringOfCharacter, _) if ty.class() == ClassId::CHARACTER => {
+                self.string_of_character(receiver, other)
             }
             (Optimized::NewArray, _) => self.new_blank_array(ty.class(), operands[1], other)?,
             _ => return self.give_up(other),
@@ -321,6 +280,17 @@ impl Compiler<'_> {
         let class = metaclass.is_metaclass().then(|| ClassId(metaclass.0 - 1))?;
         Some(self.vm.runtime.classes.header(class))
             .filter(|header| header.format() == Format::Indexed)
+    }
+
+    /// Takes room from the region or from a free list, or else jumps to `full`.
+    pub(super) fn allocate_in_line(&mut self, bytes: Ssa, full: Block) -> Ssa {
+        let ((found, object), no_region) = (self.asm.new_join(), self.asm.new_block_as(true));
+        let in_region = self.bump(bytes, no_region);
+        self.asm.jump(found, &[in_region]);
+        self.asm.switch_to(no_region);
+        let cell = self.take_cell(bytes, full);
+        self.asm.enter(found, &[cell]);
+        object
     }
 
     fn new_blank_array(
@@ -350,12 +320,7 @@ impl Compiler<'_> {
         let Otherwise::Block(full) = other else { unreachable!("the primitive follows") };
         let scaled = self.asm.ins().imul_imm_s(length, (WORD / 2) as i64);
         let bytes = self.asm.plus(scaled, (slot_offset(header.named_slots()) - WORD / 2) as i64);
-        let ((found, array), no_region) = (self.asm.new_join(), self.asm.new_block_as(true));
-        let in_region = self.bump(bytes, no_region);
-        self.asm.jump(found, &[in_region]);
-        self.asm.switch_to(no_region);
-        let cell = self.take_cell(bytes, full);
-        self.asm.enter(found, &[cell]);
+        let array = self.allocate_in_line(bytes, full);
 
         // Fills from the end down to the length's slot, which is then overwritten.
         let (nil, asm) = (self.word(nil), &mut self.asm);

@@ -33,9 +33,14 @@ pub(in crate::primitives) const INDEXED: &[Primitive] = &[
         copy_of_run(rt, x[0], run).map(Object::value)
     }),
     plain("atAllPut:", &[Any, Any], Elements, |rt, x| {
-        // The first store may allocate, and then nothing has changed.
-        for index in 1..=size(rt, x[0]) {
-            at_put(rt, &[x[0], Value::count(index), x[1]])?;
+        // Only the first store can fail. Then what is filled is copied, so that it doubles.
+        let (length, mut filled) = (size(rt, x[0]), 1);
+        if length > 0 {
+            at_put(rt, &[x[0], Value::count(1), x[1]])?;
+        }
+        while filled < length {
+            copy_run(rt, x[0], filled, (x[0], 0..filled.min(length - filled)))?;
+            filled *= 2;
         }
         Ok(x[0])
     }),

@@ -21,7 +21,8 @@ pub(in crate::primitives) const TEXT: &[Primitive] = &[
                 }
             },
         ))
-    }),
+    })
+    .inline(Inline::TextEqual),
     plain("compare:", &[Kind::Text, Kind::Text], Pure, |rt, x| {
         rt.new_integer(match (rt.expect_text(x[0])?, rt.expect_text(x[1])?) {
             (Text::Narrow(left), Text::Narrow(right)) => left.cmp(right),
@@ -63,6 +64,12 @@ pub(in crate::primitives) const LETTER: &[Primitive] = &[
         code @ 0..=0x10_ffff => Ok(Value::code_point(code as u32)),
         code => Err(Trap::failed(format!("{code} is not a Unicode code point"))),
     }),
+    plain("asString", &[Character], Pure, |rt, x| {
+        let code = code(rt, x[0])?;
+        let string = rt.new_text(ClassId::STRING, 1, code > 0xff)?;
+        rt.store_codes(string, 0, &[code]).map(|()| string.value())
+    })
+    .optimized(Optimized::StringOfCharacter),
     plain("asUppercase", &[Character], Pure, |rt, x| {
         Ok(letter(rt, x[0])?.map_or(x[0], |it| only_or(it.to_uppercase(), it)))
     }),
