@@ -1,4 +1,4 @@
-//! Smalltalk-80's three forms of file, and what is said of those that are wrong or lack something.
+//! Smalltalk-80's forms of file, and what is said of those that are wrong or lack something.
 
 use std::cell::RefCell;
 use std::io::{self, Write};
@@ -99,11 +99,37 @@ fn a_package_loads_in_order_and_an_extension_waits_for_its_class() {
             "#(93 #Circle false)",
         ),
         ("(Shape new perform: #'!' with: 1) = ('two', String cr, 'lines!!')", "true"),
+        ("3 asCircle place", "1"),
         ("Circle comment", "Its superclass comes later in the alphabet. It is \"round\"."),
         ("Object subclass: Morph [ ] Morph new asCircle radius", "200"),
     ] {
         assert_eq!(vm.evaluate(statements).unwrap(), answer);
     }
+}
+
+#[test]
+fn a_file_tree_and_a_package_of_cuis_load() {
+    let folder = tempfile::tempdir().unwrap();
+    let package = folder.path().join("Pens.package");
+    for (path, text) in [
+        (
+            "Pen.class/properties.json",
+            r#"{ "name": "Pen", "super": "Object", "type": "normal", "instvars": ["ink"] }"#,
+        ),
+        ("Pen.class/README.md", "It's a \"pen\"."),
+        ("Pen.class/instance/ink..st", "it's private\nink: amount\n\t^ink := amount"),
+        ("Integer.extension/properties.json", r#"{ "name": "Integer" }"#),
+        ("Integer.extension/class/filled.st", "*Pens\nfilled\n\t^Pen new ink: 3"),
+    ] {
+        std::fs::create_dir_all(package.join(path).parent().unwrap()).unwrap();
+        std::fs::write(package.join(path), text).unwrap();
+    }
+    let (mut vm, _) = fresh();
+    vm.load(&package).unwrap();
+    assert_eq!(vm.evaluate("Pen comment, Integer filled printString").unwrap(), "It's a \"pen\".3");
+    let cuis = "'From Cuis'!\n!provides: 'Caps' 1 2!\n!classDefinition: #Cap category: #Caps!\nPen subclass: #Cap!";
+    vm.load_text("file", cuis).unwrap();
+    assert_eq!(vm.evaluate("Cap new ink: 4").unwrap(), "4");
 }
 
 #[test]

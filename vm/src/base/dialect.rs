@@ -16,9 +16,13 @@ pub enum Dialect {
 impl Dialect {
     pub const NAMES: [&str; 2] = ["som", "st80"];
 
-    /// The dialect that a file's extension implies. A folder of `.st` files is a package.
+    /// The dialect that a file's extension implies. A folder of `.st` files is a package, and so is one
+    /// whose name ends in `.package`.
     pub fn of_path(path: &Path) -> Option<Self> {
         let Ok(entries) = path.read_dir() else { return Self::of_extension(path) };
+        if path.extension().is_some_and(|end| end == "package") {
+            return Some(Self::St80);
+        }
         let mut dialects = entries.flatten().filter_map(|entry| Self::of_extension(&entry.path()));
         dialects.find(|&dialect| dialect == Self::St80)
     }

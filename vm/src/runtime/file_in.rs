@@ -12,10 +12,10 @@ use slab::Slab;
 
 use super::Runtime;
 use crate::base::{Error, Symbol};
-use crate::classes::{Body, Reshaped};
+use crate::classes::Reshaped;
 use crate::heap::{Outcome, Root, Trap};
 use crate::object::{ClassId, MethodId};
-use crate::syntax::{Definition, Item, MethodSyntax, Name, Script, Step, TraitUse};
+use crate::syntax::{Definition, Item, MethodSyntax, Name, Script, Step};
 
 #[derive(Default)]
 pub(crate) struct FileIns {
@@ -150,7 +150,17 @@ impl Runtime {
                 }
                 None
             }
-            Step::UseTraits(uses) => return self.use_traits(item, class, uses),
+            Step::UseTraits(uses) => {
+                for (side, uses) in [class, class.metaclass()].into_iter().zip(uses) {
+                    for used in uses {
+                        let Some(source) = self.class_called(used.name)? else {
+                            return Ok(Progress::Lacks(used.name));
+                        };
+                        self.classes.use_trait(side, source, used, &item.source)?;
+                    }
+                }
+                None
+            }
             Step::Run(statements) => {
                 let holder = if item.class.is_some() { class.metaclass() } else { class };
                 Some(self.classes.new_method(holder, statements)?)
@@ -204,53 +214,6 @@ impl Runtime {
         let method = self.classes.new_method(class, syntax)?;
         self.classes.set_method(class, syntax.selector, Some(method));
         Ok(())
-    }
-
-    /// A trait is a class whose fields and methods are copied into each class that uses it.
-    fn use_traits(
-        &mut self,
-        item: &Item,
-        class: ClassId,
-        uses: &[TraitUse],
-    ) -> Result<Progress, Error> {
-        let name = item.class.expect("a class uses it");
-        for TraitUse { name: used, excluded } in uses {
-            let Some(source) = self.class_called(*used)? else { return Ok(Progress::Lacks(*used)) };
-            let sides = [(source, class), (source.metaclass(), class.metaclass())];
-            let fields = sides.map(|(from, _)| {
-                Some(
-                    self.classes[from]
-                        .fields
-                        .iter()
-                        .map(|&symbol| Name { symbol, ..*used })
-                        .collect(),
-                )
-            });
-            let definition = Definition { fields, adds_fields: true, ..Definition::default() };
-            if let Reshaped::InUse =
-                self.classes.reshape((name, &definition, &item.source), Some(class), None, false)?
-            {
-                return Err(item.source.error(
-                    used.position,
-                    "the class has been used, and cannot gain a trait's variables",
-                ));
-            }
-            for (from, to) in sides {
-                for (selector, method) in self.classes[from].listed().collect::<Vec<_>>() {
-                    let Body::Source(syntax) = self.classes[method].body.clone() else { continue };
-                    let is_met = match syntax.text().contains("explicitRequirement") {
-                        true => self.classes.walk(to, selector).is_some(),
-                        false => self.classes[to].methods.contains_key(&selector),
-                    };
-                    if !is_met
-                        && !excluded.iter().any(|it| it == self.classes.symbols.text(selector))
-                    {
-                        self.add_method(to, &syntax)?;
-                    }
-                }
-            }
-        }
-        Ok(Progress::Done(None))
     }
 
     /// Says why a class that some file defines is not there.

@@ -22,7 +22,6 @@ pub(super) struct Parser<'a> {
     /// What has been read of a file of Smalltalk-80.
     pub items: Vec<Item>,
     pub warnings: Vec<String>,
-    pub namespaces: Vec<&'a str>,
 }
 
 impl<'a> Parser<'a> {
@@ -39,7 +38,6 @@ impl<'a> Parser<'a> {
             nesting: 0,
             items: Vec::new(),
             warnings: Vec::new(),
-            namespaces: Vec::new(),
         }
     }
 

@@ -4,7 +4,7 @@ Its superclass comes later in the alphabet. It is ""round"".
 Class {
 	#name : 'Circle',
 	#superclass : 'Shape',
-	#traits : 'TNamed - {#rank}',
+	#traits : 'TNamed @ {#place->#rank} - {#rank}',
 	#classTraits : 'TNamed classTrait',
 	#instVars : [
 		'radius'

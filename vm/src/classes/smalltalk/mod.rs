@@ -4,6 +4,7 @@
 mod embedded;
 mod pragmas;
 mod reshape;
+mod traits;
 mod variables;
 
 pub(crate) use reshape::{Layout, Reshaped};

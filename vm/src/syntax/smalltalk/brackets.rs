@@ -50,8 +50,9 @@ impl<'a> Parser<'a> {
     }
 
     fn namespace(&mut self) -> Parsed<()> {
-        let [_, _, name, _] = [(); 4].map(|()| self.advance());
-        self.namespaces.push(name.text);
+        while !self.accept(b'[') {
+            self.advance();
+        }
         self.nested(|parser| parser.parts(false))?;
         self.expect(b']', "to close the namespace")
     }

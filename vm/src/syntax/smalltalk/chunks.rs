@@ -157,7 +157,7 @@ impl<'a> Parser<'a> {
 
     /// Passes over the rest of a chunk that says how to read the next. GNU Smalltalk's may have a
     /// condition, which is made a step of its own. Answers whether it has.
-    fn reader_chunk(&mut self) -> Parsed<bool> {
+    pub(super) fn reader_chunk(&mut self) -> Parsed<bool> {
         while !self.at(b'!') && self.token.text != "ifTrue:" {
             if matches!(self.token.kind, Kind::End | Kind::Invalid(_)) {
                 return Err(self.expected("`!`"));

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use crate::base::Symbol;
 use crate::syntax::{MethodSyntax, Name, Source};
 
 #[derive(Default)]
@@ -9,6 +10,13 @@ pub(crate) struct Script {
     pub items: Vec<Item>,
     /// What it holds that is not supported, each with its place.
     pub warnings: Vec<String>,
+}
+
+impl Script {
+    pub(super) fn append(&mut self, other: Self) {
+        self.items.extend(other.items);
+        self.warnings.extend(other.warnings);
+    }
 }
 
 pub(crate) struct Item {
@@ -30,7 +38,8 @@ pub(crate) enum Step {
         key: &'static str,
         text: String,
     },
-    UseTraits(Vec<TraitUse>),
+    /// For each side.
+    UseTraits([Vec<TraitUse>; 2]),
     /// With the class as `self`, if there is one.
     Run(Rc<MethodSyntax>),
     /// Runs the class's own `initialize`, if it has one.
@@ -58,7 +67,10 @@ pub(crate) enum Shape {
     Characters,
 }
 
+#[derive(Clone)]
 pub(crate) struct TraitUse {
     pub name: Name,
-    pub excluded: Vec<String>,
+    pub excluded: Vec<Symbol>,
+    /// Each new selector, and then the trait's own.
+    pub aliases: Vec<Symbol>,
 }

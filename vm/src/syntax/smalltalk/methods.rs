@@ -4,15 +4,13 @@ use std::fmt::Display;
 use std::rc::Rc;
 
 use crate::syntax::lexer::Kind;
+use crate::syntax::notation::Bang;
 use crate::syntax::parser::{Parsed, Parser};
 use crate::syntax::{ExpressionId, Literal, MethodSyntax, Node, Pragma};
 
 /// The pragmas by which other systems have the VM or foreign code run a method.
 const FOREIGN_CALLS: [&str; 6] =
     ["primitive:", "cCall:", "asyncCCall:", "cdecl:", "apicall:", "sandboxPrimitive:"];
-
-/// GNU Smalltalk's own namespaces. There is only one space of names here.
-const NAMESPACES: [&str; 4] = ["Smalltalk", "SystemExceptions", "Kernel", "NetClients"];
 
 impl Parser<'_> {
     /// `pattern [ statements ]`.
@@ -114,9 +112,13 @@ impl Parser<'_> {
         Ok(Pragma { selector: self.symbols.intern(&selector), arguments, position })
     }
 
-    /// Passes over the namespaces in `SystemExceptions.NotFound`.
+    /// Passes over the namespaces in GNU Smalltalk's `SystemExceptions.NotFound`, since there is only one
+    /// space of names here. In Squeak and Pharo that would be two statements.
     pub(in crate::syntax) fn skip_namespaces(&mut self) {
-        while (NAMESPACES.contains(&self.token.text) || self.namespaces.contains(&self.token.text))
+        while self.token.text.starts_with(char::is_uppercase)
+            && self.token.kind == Kind::Identifier
+            && self.style().bang != Bang::Doubled
+            && !self.style().has_returns
             && let rest = &self.source.text[self.token.position as usize + self.token.text.len()..]
             && rest.strip_prefix('.').is_some_and(|name| name.starts_with(char::is_uppercase))
         {

@@ -1,9 +1,11 @@
-//! Smalltalk-80's tokens, literals and methods, and the three forms of file that hold them.
+//! Smalltalk-80's tokens, literals and methods, and the forms of file that hold them.
 //!
 //! Whatever its form, a file becomes a list of [`Item`]s, which are carried out in order.
 
 mod brackets;
 mod chunks;
+mod file_tree;
+mod folder;
 mod items;
 mod literals;
 mod methods;

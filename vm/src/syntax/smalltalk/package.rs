@@ -1,34 +1,44 @@
 //! Tells the forms of file apart, and puts the files of a package in order.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
+use super::file_tree::read_class_folder;
+use super::folder::{entries, read, refuse};
 use super::items::{Item, Script, Step};
 use super::script::parse_script;
 use super::tonel::{is_tonel, parse_tonel};
 use crate::base::{Dialect, Error, Symbol, Symbols, deeper};
 use crate::syntax::notation::{Bang, Style};
-use crate::syntax::{Notation, Source, read_text};
+use crate::syntax::{Notation, Source};
 
-/// Takes a file of any form, or a folder of Tonel files.
+/// Takes a file of any form, or a package's folder.
 pub(crate) fn read_path(path: &Path, symbols: &mut Symbols) -> Result<Script, Error> {
-    let refuse = |path: &Path, why: String| Error::Source(format!("{}: {why}", path.display()));
-    let read = |file: &Path| read_text(file).map_err(|why| refuse(file, why.to_string()));
     if !path.is_dir() {
         return read_script(&path.display().to_string(), &read(path)?, symbols, false);
     }
-    let mut package = Script::default();
-    for file in package_files(path).map_err(|why| refuse(path, why))? {
-        let text = read(&file)?;
-        let source = Source::smalltalk(file.display().to_string(), &text, Notation::TONEL);
-        if !is_tonel(&source.text) {
-            let why = "a package's files must be in Tonel format; give any other by its own name";
-            return Err(refuse(&file, why.to_owned()));
+    let (mut package, entries) = (Script::default(), entries(path)?);
+    if Dialect::of_path(path).is_none() {
+        let inner = entries.iter().find(|path| path.is_dir() && Dialect::of_path(path).is_some());
+        let advice = inner.map_or("it has no .st file".to_owned(), |inner| {
+            format!("name those within it in order, such as {}", inner.display())
+        });
+        return Err(refuse(path, format_args!("this is no package: {advice}")));
+    }
+    for entry in entries {
+        if entry.is_dir() {
+            package.append(read_class_folder(&entry, symbols)?);
+        } else if Dialect::of_extension(&entry) == Some(Dialect::St80) {
+            let source =
+                Source::smalltalk(entry.display().to_string(), &read(&entry)?, Notation::TONEL);
+            if !is_tonel(&source.text) {
+                let why =
+                    "a package's files must be in Tonel format; give any other by its own name";
+                return Err(refuse(&entry, why));
+            }
+            package.append(parse_tonel(&source, symbols)?);
         }
-        let Script { items, warnings } = parse_tonel(&source, symbols)?;
-        package.items.extend(items);
-        package.warnings.extend(warnings);
     }
     Ok(in_loading_order(package))
 }
@@ -65,29 +75,6 @@ fn doubles_bangs(text: &str) -> bool {
         && text.matches("$!").count() == text.matches("$!!").count()
 }
 
-fn package_files(folder: &Path) -> Result<Vec<PathBuf>, String> {
-    let entries = folder.read_dir().and_then(|all| all.map(|it| Ok(it?.path())).collect());
-    let mut paths: Vec<PathBuf> = entries.map_err(|why| why.to_string())?;
-    paths.sort();
-    let is_source =
-        |path: &PathBuf| path.is_file() && Dialect::of_extension(path) == Some(Dialect::St80);
-    let (files, others): (Vec<_>, Vec<_>) = paths.into_iter().partition(is_source);
-    if !files.is_empty() {
-        return Ok(files);
-    }
-    let is_file_tree = |path: &Path| path.extension().is_some_and(|end| end == "package");
-    if is_file_tree(folder) || others.iter().any(|path| is_file_tree(path)) {
-        return Err("this is in FileTree format, which is not supported; Tonel is".to_owned());
-    }
-    Err(match others.iter().find(|path| Dialect::of_path(path) == Some(Dialect::St80)) {
-        Some(inner) => format!(
-            "this is no package; name those within it in order, such as {}",
-            inner.display()
-        ),
-        None => "this is no package: it has no .st file".to_owned(),
-    })
-}
-
 /// All definitions come first, and initialisers last. Each class comes after those that it builds on.
 fn in_loading_order(mut package: Script) -> Script {
     let mut bases: FxHashMap<Symbol, Vec<Symbol>> = FxHashMap::default();
@@ -100,7 +87,7 @@ fn in_loading_order(mut package: Script) -> Script {
                     definition.superclass.iter().chain(&definition.pools).map(|it| it.symbol),
                 );
             }
-            Step::UseTraits(uses) => bases.extend(uses.iter().map(|it| it.name.symbol)),
+            Step::UseTraits(uses) => bases.extend(uses.iter().flatten().map(|it| it.name.symbol)),
             _ => {}
         }
     }

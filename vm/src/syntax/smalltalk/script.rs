@@ -48,6 +48,10 @@ impl<'a> Parser<'a> {
     }
 
     fn definition_ahead(&mut self) -> Option<Part<'a>> {
+        // Cuis announces packages and classes in chunks that mean nothing here.
+        if matches!(self.token.text, "provides:" | "requires:" | "classDefinition:") {
+            return Some(|parser| parser.reader_chunk().map(drop));
+        }
         if self.token.kind != Kind::Identifier {
             return None;
         }

@@ -61,7 +61,7 @@ impl<'a> Parser<'a> {
         let fields = [Some(Vec::new()), Some(Vec::new())];
         let mut definition =
             Definition { superclass: Some(object), fields, ..Definition::default() };
-        let (mut class, mut afterwards) = (None, Vec::new());
+        let (mut class, mut afterwards, mut traits) = (None, Vec::new(), [Vec::new(), Vec::new()]);
         for (key, values) in properties {
             let Some(&first) = values.first() else { continue };
             match &*key {
@@ -75,14 +75,27 @@ impl<'a> Parser<'a> {
                 "category" => {
                     afterwards.push(Step::Note { key: "category", text: self.text_of(first) })
                 }
-                "traits" => afterwards.push(Step::UseTraits(self.trait_composition(first))),
+                "traits" => traits[0] = self.trait_composition(first),
+                "classTraits" => traits[1] = self.trait_composition(first),
                 _ => {}
             }
         }
         let class = class.ok_or_else(|| self.error_at(kind.position, "this has no `#name`"))?;
         let comment = self.source.text[..kind.position as usize].trim().trim_matches('"').trim();
         let text = self.style().characters(&comment.replace("\"\"", "\""));
-        afterwards.extend([Step::Note { key: "comment", text }, Step::Initialize]);
+        if traits[1].is_empty() {
+            let whole = |it: &TraitUse| TraitUse {
+                name: it.name,
+                excluded: Vec::new(),
+                aliases: Vec::new(),
+            };
+            traits[1] = traits[0].iter().map(whole).collect();
+        }
+        afterwards.extend([
+            Step::UseTraits(traits),
+            Step::Note { key: "comment", text },
+            Step::Initialize,
+        ]);
         self.push(Some(class), Step::Define(definition));
         afterwards.into_iter().for_each(|step| self.push(Some(class), step));
         Ok(())
@@ -104,32 +117,36 @@ impl<'a> Parser<'a> {
         names.collect()
     }
 
-    /// Such as `'TFirst + (TSecond - {#size})'`.
+    /// Such as `'TFirst @ {#newName->#name} + (TSecond - {#size})'`.
     fn trait_composition(&mut self, token: Token) -> Vec<TraitUse> {
         let text = self.text_of(token);
-        let (mut lexer, mut uses) = (Lexer::new(&text, 0, Notation::TONEL), Vec::new());
-        let mut is_excluding = false;
+        let (mut lexer, mut uses) = (Lexer::new(&text, 0, Notation::TONEL), Vec::<TraitUse>::new());
+        let mut operator = "+";
         loop {
             let part = lexer.next_token();
-            match (part.kind, part.text) {
-                (Kind::End | Kind::Invalid(_), _) => return uses,
-                (Kind::Identifier, name) => {
+            match (part.kind, part.text, uses.last_mut()) {
+                (Kind::End | Kind::Invalid(_), ..) => return uses,
+                (Kind::Identifier, "classTrait" | "class", _) | (Kind::Operator, "->", _) => {}
+                (Kind::Identifier, name, _) => {
                     let name = Name { symbol: self.symbols.intern(name), position: token.position };
-                    uses.push(TraitUse { name, excluded: Vec::new() });
+                    uses.push(TraitUse { name, excluded: Vec::new(), aliases: Vec::new() });
                 }
-                (Kind::Symbol, selector) if is_excluding => {
-                    uses.last_mut()
-                        .into_iter()
-                        .for_each(|it| it.excluded.push(selector[1..].to_owned()));
+                (Kind::Symbol, _, Some(last)) => {
+                    let selector = self.symbols.intern(&self.text_of(part));
+                    match operator {
+                        "-" => last.excluded.push(selector),
+                        "@" => last.aliases.push(selector),
+                        _ => {}
+                    }
                 }
-                (Kind::Operator, "@" | "@@") => {
-                    is_excluding = false;
+                (Kind::Operator, "+" | "-" | "@", _) => operator = part.text,
+                (Kind::Operator, other, _) => {
+                    operator = other;
                     self.warn(
                         token.position,
-                        "a trait's aliases are not supported, and are left out",
+                        format_args!("`{other}` on a trait is not supported, and is left out"),
                     );
                 }
-                (Kind::Operator, operator) => is_excluding = operator == "-",
                 _ => {}
             }
         }
