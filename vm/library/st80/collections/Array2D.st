@@ -56,4 +56,43 @@ Collection subclass: Array2D [
   = other [
     ^self class == other class and: [ numberOfRows = other numberOfRows and: [ contents = other asArray ] ]
   ]
+
+  at: row at: column ifInvalid: default [
+    ^((row between: 1 and: numberOfRows) and: [ column between: 1 and: numberOfColumns ])
+      ifTrue: [ self at: row at: column ]
+      ifFalse: [ default ]
+  ]
+  at: row at: column incrementBy: amount [ ^self at: row at: column put: (self at: row at: column) + amount ]
+  atRows: top to: bottom columns: left to: right [
+    ^self class rows: bottom - top + 1 columns: right - left + 1
+      tabulate: [ :row :column | self at: top + row - 1 at: left + column - 1 ]
+  ]
+  atRows: top to: bottom columns: left to: right ifInvalid: default [
+    ^self class rows: bottom - top + 1 columns: right - left + 1
+      tabulate: [ :row :column | self at: top + row - 1 at: left + column - 1 ifInvalid: default ]
+  ]
+  atRow: row swapWith: other [
+    | elements |
+    elements := self atRow: row.
+    self atRow: row put: (self atRow: other); atRow: other put: elements
+  ]
+  diagonal [ ^(1 to: (numberOfRows min: numberOfColumns)) collect: [ :index | self at: index at: index ] ]
+  indicesCollect: transform [ ^self class rows: numberOfRows columns: numberOfColumns tabulate: transform ]
+  withIndicesCollect: transform [
+    ^self indicesCollect: [ :row :column | transform value: (self at: row at: column) value: row value: column ]
+  ]
+  withIndicesInject: initial into: combine [
+    | result |
+    result := initial.
+    self withIndicesDo: [ :each :row :column | result := combine value: result value: each value: row value: column ].
+    ^result
+  ]
+  with: other collect: transform [
+    ^self withIndicesCollect: [ :each :row :column | transform value: each value: (other at: row at: column) ]
+  ]
+  +* other [
+    numberOfColumns = other numberOfRows ifFalse: [ ^SizeMismatch signal ].
+    ^self class rows: numberOfRows columns: other numberOfColumns
+      tabulate: [ :row :column | ((self atRow: row) * (other atColumn: column)) sum ]
+  ]
 ]

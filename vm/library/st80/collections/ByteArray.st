@@ -33,4 +33,5 @@ ArrayedCollection subclass: ByteArray [
   printOn: out [ out nextPutAll: '#['. self printOn: out delimiter: ' '. out nextPut: $] ]
   storeOn: out [ self printOn: out ]
   isByteArray [ ^true ]
+  decodeWith: encoding [ ^encoding asZnCharacterEncoder decodeBytes: self ]
 ]

@@ -215,11 +215,24 @@ Object subclass: Collection [
   / operand [ ^self elementwise: #/ with: operand ]
   // operand [ ^self elementwise: #// with: operand ]
   \\ operand [ ^self elementwise: #\\ with: operand ]
-  elementwise: selector with: operand [
-    ^operand isCollection
-      ifTrue: [ self with: operand collect: [ :a :b | a perform: selector with: b ] ]
-      ifFalse: [ self collect: [ :each | each perform: selector with: operand ] ]
+  elementwise: selector with: operand [ ^operand adaptToCollection: self andSend: selector ]
+  adaptToCollection: elements andSend: selector [
+    ^elements with: self collect: [ :a :b | a perform: selector with: b ]
   ]
+  closeTo: other precision: tolerance [
+    other isCollection ifFalse: [ ^false ].
+    self size = other size ifFalse: [ ^false ].
+    self with: other do: [ :a :b | (a closeTo: b precision: tolerance) ifFalse: [ ^false ] ].
+    ^true
+  ]
+  sign [ ^self collect: [ :each | each sign ] ]
+  reciprocal [ ^self collect: [ :each | each reciprocal ] ]
+  exp [ ^self collect: [ :each | each exp ] ]
+  ln [ ^self collect: [ :each | each ln ] ]
+  log [ ^self collect: [ :each | each log ] ]
+  sin [ ^self collect: [ :each | each sin ] ]
+  cos [ ^self collect: [ :each | each cos ] ]
+  tan [ ^self collect: [ :each | each tan ] ]
   adaptToNumber: number andSend: selector [ ^self collect: [ :each | number perform: selector with: each ] ]
 
   "Copying"
@@ -255,6 +268,9 @@ Object subclass: Collection [
   as: aClass [ ^aClass newFrom: self ]
   asArray [ ^Array withAll: self ]
   asByteArray [ ^ByteArray withAll: self ]
+  asIntegerArray [ ^IntegerArray withAll: self ]
+  asWordArray [ ^WordArray withAll: self ]
+  asFloatArray [ ^FloatArray withAll: self ]
   asBag [ ^Bag withAll: self ]
   asSet [ ^Set withAll: self ]
   asIdentitySet [ ^IdentitySet withAll: self ]

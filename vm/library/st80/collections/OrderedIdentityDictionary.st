@@ -1,4 +1,4 @@
 "An OrderedDictionary that compares keys with ==."
 OrderedDictionary subclass: OrderedIdentityDictionary [
-  scanFor: key [ ^self scanForIdentical: key ]
+  dictionaryClass [ ^IdentityDictionary ]
 ]

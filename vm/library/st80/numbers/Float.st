@@ -28,6 +28,7 @@ Number subclass: Float [
   Float class >> denormalized [ ^true ]
   Float class >> epsilon [ ^1.0 timesTwoPower: -52 ]
   Float class >> machineEpsilon [ ^self epsilon ]
+  Float class >> defaultComparisonPrecision [ ^0.0001 ]
   Float class >> fmax [ ^1.7976931348623157e308 ]
   Float class >> maxVal [ ^self fmax ]
   Float class >> fmin [ ^self fminDenormalized ]

@@ -10,6 +10,7 @@ Magnitude subclass: Number [
   Number class >> fromString: text [ ^NumberParser parse: text ]
   Number class >> zero [ ^0 ]
   Number class >> one [ ^1 ]
+  Number class >> epsilon [ ^Float epsilon ]
 
   + number [ ^self subclassResponsibility ]
   - number [ ^self subclassResponsibility ]
@@ -67,7 +68,6 @@ Magnitude subclass: Number [
   even [ ^self \\ 2 = 0 ]
   odd [ ^self even not ]
   isDivisibleBy: number [ ^number ~= 0 and: [ self \\ number = 0 ] ]
-  closeTo: number [ ^self closeTo: number precision: 0.0001 ]
   closeTo: number precision: tolerance [
     number isNumber ifFalse: [ ^false ].
     self = number ifTrue: [ ^true ].

@@ -43,7 +43,7 @@ Object subclass: Point [
   > other [ ^other asPoint < self ]
   >= other [ ^other asPoint <= self ]
   between: low and: high [ ^self >= low and: [ self <= high ] ]
-  closeTo: other [ ^(x closeTo: other x) and: [ y closeTo: other y ] ]
+  closeTo: other precision: tolerance [ ^{ x. y } closeTo: { other x. other y } precision: tolerance ]
   max: other [ ^(x max: other x) @ (y max: other y) ]
   min: other [ ^(x min: other x) @ (y min: other y) ]
   min: high max: low [ ^(self min: high) max: low ]

@@ -1,7 +1,12 @@
 "The name of a file or a directory, which need not exist, with Pharo's protocol."
 Object subclass: FileReference [
-  | path |
-  FileReference class >> path: text [ ^self new setPath: text asString ]
+  | path store |
+  FileReference class >> path: text [ ^self path: text in: Files ]
+  FileReference class >> path: text in: store [ ^self new setPath: text asString; setStore: store ]
+  setStore: filesOrMemoryStore [ store := filesOrMemoryStore ]
+  store [ ^store ]
+  fileSystem [ ^FileSystem store: store ]
+  withPath: text [ ^self class path: text in: store ]
   setPath: text [
     path := (text size > 1 and: [ text last == $/ ]) ifTrue: [ text allButLast ] ifFalse: [ text ]
   ]
@@ -10,7 +15,7 @@ Object subclass: FileReference [
   pathString [ ^path ]
   fullName [
     | absolute parts |
-    absolute := self isAbsolute ifTrue: [ path ] ifFalse: [ Files workingDirectory , '/' , path ].
+    absolute := self isAbsolute ifTrue: [ path ] ifFalse: [ store workingDirectory , '/' , path ].
     parts := OrderedCollection new.
     (absolute substrings: '/') do: [ :part |
       part = '..'
@@ -19,31 +24,31 @@ Object subclass: FileReference [
     ^'/' , (parts joinUsing: $/)
   ]
   isAbsolute [ ^path beginsWith: '/' ]
-  asAbsolute [ ^self class path: self fullName ]
+  asAbsolute [ ^self withPath: self fullName ]
   asFileReference [ ^self ]
   asString [ ^path ]
   basename [ ^self fullName copyAfterLast: $/ ]
   basenameWithoutExtension [ ^self basename copyUpToLast: $. ]
   extension [ ^self basename copyAfterLast: $. ]
   withExtension: extension [ ^self parent / self basenameWithoutExtension , extension ]
-  , extension [ ^self class path: path , '.' , extension ]
+  , extension [ ^self withPath: path , '.' , extension ]
   / child [
-    ^self class path: ((child asString beginsWith: '/')
+    ^self withPath: ((child asString beginsWith: '/')
       ifTrue: [ child ]
       ifFalse: [ (path withoutSuffix: '/') , '/' , child asString ])
   ]
-  parent [ ^self class path: (self / '..') fullName ]
-  = other [ ^self class == other class and: [ self fullName = other fullName ] ]
+  parent [ ^self withPath: (self / '..') fullName ]
+  = other [ ^self class == other class and: [ store == other store and: [ self fullName = other fullName ] ] ]
   hash [ ^self fullName hash ]
   <= other [ ^self fullName <= other fullName ]
   printOn: out [ out nextPutAll: 'File @ '; nextPutAll: path ]
 
   "Asking"
-  exists [ ^(Files kindOf: path) notNil ]
-  isFile [ ^(Files kindOf: path) == #file ]
-  isDirectory [ ^(Files kindOf: path) == #directory ]
+  exists [ ^(store kindOf: path) notNil ]
+  isFile [ ^(store kindOf: path) == #file ]
+  isDirectory [ ^(store kindOf: path) == #directory ]
   size [ ^self readStreamDo: [ :in | in size ] ]
-  childNames [ ^Files entriesOf: path ]
+  childNames [ ^store entriesOf: path ]
   children [ ^self childNames collect: [ :name | self / name ] ]
   childrenMatching: pattern [ ^self children select: [ :each | pattern match: each basename ] ]
   files [ ^self children select: [ :each | each isFile ] ]
@@ -51,9 +56,9 @@ Object subclass: FileReference [
 
   "Reading and writing. A write stream starts on an empty file."
   contents [ ^self readStreamDo: [ :in | in upToEnd ] ]
-  readStream [ ^FileStream read: path ]
-  writeStream [ ^FileStream write: path ]
-  appendStream [ ^FileStream write: path mode: #append ]
+  readStream [ ^FileStream read: self ]
+  writeStream [ ^FileStream write: self ]
+  appendStream [ ^FileStream write: self mode: #append ]
   binaryReadStream [ ^self readStream binary ]
   binaryWriteStream [ ^self writeStream binary ]
   readStreamDo: action [ ^self readStream closeAfter: action ]
@@ -63,21 +68,44 @@ Object subclass: FileReference [
   writeStreamDo: action [ ^self writeStream closeAfter: action ]
   binaryReadStreamDo: action [ ^self binaryReadStream closeAfter: action ]
   binaryWriteStreamDo: action [ ^self binaryWriteStream closeAfter: action ]
-  fileIn [ ^FileIn path: path ]
+  fileIn [ ^store == Files ifTrue: [ FileIn path: path ] ifFalse: [ FileIn text: self contents ] ]
 
   "Making and removing"
-  createDirectory [ Files makeDirectory: path ]
+  createDirectory [ store makeDirectory: path ]
   ensureCreateDirectory [
     self isDirectory ifFalse: [ self parent ensureCreateDirectory. self createDirectory ]
   ]
   ensureCreateFile [ self parent ensureCreateDirectory. self appendStream close ]
-  delete [ Files remove: path ]
+  delete [ store remove: path ]
   ensureDelete [ self exists ifTrue: [ self delete ] ]
-  moveTo: target [ Files rename: path to: target asFileReference pathString ]
+  moveTo: target [ store rename: path to: target asFileReference pathString ]
   renameTo: name [ | target | target := self parent / name. self moveTo: target. path := target pathString ]
   copyTo: target [
     | bytes |
     bytes := self binaryReadStreamDo: [ :in | in upToEnd ].
     target asFileReference binaryWriteStreamDo: [ :out | out nextPutAll: bytes ]
+  ]
+  deleteAll [ self isDirectory ifTrue: [ self deleteAllChildren ]. self delete ]
+  deleteAllChildren [ self children do: [ :each | each deleteAll ] ]
+  ensureDeleteAll [ self exists ifTrue: [ self deleteAll ] ]
+  deleteIfAbsent: absentBlock [ self exists ifTrue: [ self delete ] ifFalse: [ absentBlock value ] ]
+  createFile [ self appendStream close ]
+
+  allChildren [
+    self isDirectory ifFalse: [ ^{ self } ].
+    ^{ self } , (self children flatCollect: [ :each | each allChildren ])
+  ]
+  allFiles [ ^self allChildren select: [ :each | each isFile ] ]
+  hasChildren [ ^self isDirectory and: [ self childNames notEmpty ] ]
+  isReadable [ ^self exists ]
+  isRoot [ ^self fullName = '/' ]
+  resolve: child [ ^self / child ]
+  ifExists: presentBlock [ ^self exists ifTrue: [ presentBlock cull: self ] ]
+  ifAbsent: absentBlock [ ^self exists ifFalse: [ absentBlock value ] ]
+  readStreamEncoded: encoding do: action [
+    ^self binaryReadStreamDo: [ :in | action value: (ZnCharacterReadStream on: in encoding: encoding) ]
+  ]
+  writeStreamEncoded: encoding do: action [
+    ^self binaryWriteStreamDo: [ :out | action value: (ZnCharacterWriteStream on: out encoding: encoding) ]
   ]
 ]

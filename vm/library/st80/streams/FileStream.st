@@ -1,23 +1,24 @@
 "A stream on a file, of bytes or of characters in UTF-8. Its position and size count bytes.
  Collection holds bytes that were read ahead, from the place in the file that offset tells."
 PositionableStream subclass: FileStream [
-  | handle name mode isBinary offset |
+  | store handle name mode isBinary offset |
   FileStream class >> read [ ^#read ]
   FileStream class >> write [ ^#write ]
   FileStream class >> append [ ^#append ]
   FileStream class >> readWrite [ ^#readWrite ]
   FileStream class >> open: path mode: mode [
-    | name known |
+    | name store known |
     name := path asFileReference pathString.
+    store := path asFileReference store.
     known := #(read write append readWrite) at: (#('r' 'w' 'a' 'r+') indexOf: mode) ifAbsent: [ mode asSymbol ].
-    (Files kindOf: name) == #directory ifTrue: [
+    (store kindOf: name) == #directory ifTrue: [
       ^FileException signalOnFile: name because: 'it is a directory' ].
-    ^self basicNew setHandle: (Files open: name mode: known) name: name mode: known
+    ^self basicNew setHandle: (store open: name mode: known) in: store name: name mode: known
   ]
   FileStream class >> open: path mode: mode ifFail: failBlock [
     ^[ self open: path mode: mode ] on: FileException do: [ :error | failBlock value ]
   ]
-  FileStream class >> standardInput [ ^self basicNew setHandle: 0 name: 'stdin' mode: #read ]
+  FileStream class >> standardInput [ ^self basicNew setHandle: 0 in: Files name: 'stdin' mode: #read ]
   FileStream class >> stdin [ ^Smalltalk at: #stdin ]
   FileStream class >> stdout [ ^Smalltalk at: #stdout ]
   FileStream class >> stderr [ ^Smalltalk at: #stderr ]
@@ -48,7 +49,8 @@ PositionableStream subclass: FileStream [
   FileStream class >> forceNewFileNamed: path do: action [ ^(self write: path) closeAfter: action ]
   FileStream class >> fileIn: path [ ^FileIn path: path asFileReference pathString ]
 
-  setHandle: anInteger name: path mode: aSymbol [
+  setHandle: anInteger in: aStore name: path mode: aSymbol [
+    store := aStore.
     handle := anInteger.
     name := path.
     mode := aSymbol.
@@ -80,18 +82,18 @@ PositionableStream subclass: FileStream [
     open := handle ifNil: [ ^self ].
     handle := nil.
     self emptyBufferAt: self position.
-    open = 0 ifFalse: [ Files close: open ]
+    open = 0 ifFalse: [ store close: open ]
   ]
   closeAfter: action [ ^[ action value: self ] ensure: [ self close ] ]
-  flush [ Files flush ]
+  flush [ store flush ]
 
-  size [ ^Files sizeOf: self handle ]
+  size [ ^store sizeOf: self handle ]
   position [ ^offset + position ]
   position: place [
     (place between: offset and: offset + readLimit) ifTrue: [ position := place - offset. ^self ].
     self checkPosition: place; seekTo: place
   ]
-  seekTo: place [ Files seek: self handle to: place. self emptyBufferAt: place ]
+  seekTo: place [ store seek: self handle to: place. self emptyBufferAt: place ]
   skip: count [
     "Counts characters in text."
     count >= 0 ifTrue: [ self next: count. ^self ].
@@ -101,14 +103,14 @@ PositionableStream subclass: FileStream [
         self atEnd not and: [ self isText and: [ (collection at: position + 1) >> 6 = 2 ] ] ] whileTrue ]
   ]
   truncate [ self truncate: self position ]
-  truncate: size [ Files truncate: self handle to: size. self seekTo: (self position min: size) ]
+  truncate: size [ store truncate: self handle to: size. self seekTo: (self position min: size) ]
 
   "Reading"
   readAhead [
     "Keeps the bytes that are not yet read, and tells whether more came."
     | bytes |
-    handle = 0 ifTrue: [ Files flush ].
-    bytes := Files read: self handle count: 16384.
+    handle = 0 ifTrue: [ store flush ].
+    bytes := store read: self handle count: 16384.
     offset := offset + position.
     self on: (position = readLimit ifTrue: [ bytes ] ifFalse: [ (collection allButFirst: position) , bytes ]).
     ^bytes notEmpty
@@ -149,7 +151,8 @@ PositionableStream subclass: FileStream [
     handle = 0 ifTrue: [ ^self upToEnd ].
     self canRead ifFalse: [
       self flush.
-      ^(FileStream read: name type: self externalType) closeAfter: [ :reader | reader upToEnd ] ].
+      ^(FileStream read: (FileReference path: name in: store) type: self externalType)
+        closeAfter: [ :reader | reader upToEnd ] ].
     place := self position.
     ^[ self reset; upToEnd ] ensure: [ self position: place ]
   ]
@@ -169,7 +172,7 @@ PositionableStream subclass: FileStream [
       ifTrue: [ elements utf8Encoded ]
       ifFalse: [ elements asByteArray ].
     readLimit > 0 ifTrue: [ self seekTo: self position ].
-    Files write: self handle bytes: bytes count: bytes size.
+    store write: self handle bytes: bytes count: bytes size.
     offset := offset + bytes size.
     ^elements
   ]

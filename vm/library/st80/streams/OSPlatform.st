@@ -4,4 +4,7 @@ Object subclass: OSPlatform [
   lineEnding [ ^String lf ]
   isUnix [ ^true ]
   isWindows [ ^false ]
+  isMacOS [ ^false ]
+  isMacOSX [ ^false ]
+  platformName [ ^'unix' ]
 ]

@@ -7,6 +7,6 @@ SystemDictionary extend [
   makeStandardFileStream [ ^FileStream ]
   makeFileDescriptor [ ^FileStream ]
   makeFileError [ ^FileException ]
-  makeFileSystem [ ^FileLocator ]
+  makeAbstractFileReference [ ^FileReference ]
   makeDirectory [ ^FileLocator ]
 ]

@@ -1,9 +1,9 @@
 "Writes to standard output, as the Transcript does, or to standard error. CR and CRLF come out as a newline."
 Stream subclass: TextCollector [
-  | isError afterCr |
+  | isError afterCr isInLine |
   TextCollector class >> output [ ^self new setIsError: false ]
   TextCollector class >> error [ ^self new setIsError: true ]
-  setIsError: aBoolean [ isError := aBoolean. afterCr := false ]
+  setIsError: aBoolean [ isError := aBoolean. afterCr := isInLine := false ]
 
   nextPut: character [ self nextPutAll: (String with: character). ^character ]
   nextPutAll: characters [
@@ -32,7 +32,11 @@ Stream subclass: TextCollector [
   flush [ <primitive: 'Image>>flush'> ]
   next [ ^self shouldNotImplement ]
 
-  write: text [ isError ifTrue: [ self writeError: text ] ifFalse: [ self writeOutput: text ] ]
+  freshLine [ isInLine ifTrue: [ self cr ] ]
+  write: text [
+    text isEmpty ifFalse: [ isInLine := text last ~~ Character lf ].
+    isError ifTrue: [ self writeError: text ] ifFalse: [ self writeOutput: text ]
+  ]
   writeOutput: text [ <primitive: 'System>>printString:'> ]
   writeError: text [ <primitive: 'System>>errorPrint:'> ]
   collectionSpecies [ ^String ]

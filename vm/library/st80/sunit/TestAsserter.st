@@ -143,4 +143,13 @@ Object subclass: TestAsserter [
     ^'got ' , (actual printStringLimitedTo: 200)
       , ' but expected ' , relation , (expected printStringLimitedTo: 200)
   ]
+
+  deny: actual closeTo: expected precision: tolerance [
+    self deny: (actual closeTo: expected precision: tolerance) description: [
+      self got: actual but: 'something far from ' expected: expected ]
+  ]
+  should: aBlock raise: selector withMessageText: text [
+    self should: aBlock raise: selector withExceptionDo: [ :exception |
+      self assert: exception messageText equals: text ]
+  ]
 ]

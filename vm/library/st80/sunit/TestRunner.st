@@ -58,5 +58,5 @@ Object subclass: TestRunner [
     self say: place , ': ' , (text collect: [ :each | each isSeparator ifTrue: [ $  ] ifFalse: [ each ] ])
   ]
 
-  say: line [ isQuiet ifFalse: [ Transcript nextPutAll: line; cr ] ]
+  say: line [ isQuiet ifFalse: [ Transcript freshLine; nextPutAll: line; cr ] ]
 ]

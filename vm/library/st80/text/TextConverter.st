@@ -20,4 +20,19 @@ Object subclass: TextConverter [
     ^String streamContents: [ :out |
       [ out nextPutAll: (in upTo: $'). in peekFor: $' ] whileTrue: [ out nextPut: $' ] ]
   ]
+  TextConverter class >> escapeForHtml: text [
+    ^String streamContents: [ :out |
+      text do: [ :each |
+        out << (#('&amp;' '&lt;' '&gt;' '&quot;') at: ('&<>"' indexOf: each) ifAbsent: [ each ]) ] ]
+  ]
+  TextConverter class >> valueOfRoman: text [
+    | total previous |
+    total := previous := 0.
+    (text withoutPrefix: '-') reverseDo: [ :letter | | value |
+      value := #(1 5 10 50 100 500 1000) at: ('IVXLCDM' indexOf: letter)
+        ifAbsent: [ self error: text printString , ' is not a Roman numeral' ].
+      total := value < previous ifTrue: [ total - value ] ifFalse: [ total + value ].
+      previous := value ].
+    ^(text beginsWith: '-') ifTrue: [ total negated ] ifFalse: [ total ]
+  ]
 ]

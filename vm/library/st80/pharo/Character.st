@@ -1,0 +1,15 @@
+Character extend [
+  Character class >> euro [ ^self value: 16r20AC ]
+  isDecimalDigit [ ^self isDigit ]
+  isSpaceSeparator [
+    ^(#(32 160 16r1680 16r202F 16r205F 16r3000) includes: self value)
+      or: [ self value between: 16r2000 and: 16r200A ]
+  ]
+  "These two know the brackets of Latin-1 only."
+  isOpenPunctuation [ ^'([{' includes: self ]
+  isClosePunctuation [ ^')]}' includes: self ]
+  isCasedLetter [ ^self isUppercase or: [ self isLowercase ] ]
+  asHTMLString [ ^self asString asHTMLString ]
+  hex [ ^self value hex ]
+  leadingChar [ ^0 ]
+]

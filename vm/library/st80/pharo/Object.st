@@ -1,0 +1,10 @@
+Object extend [
+  literalEqual: other [ ^self class == other class and: [ self = other ] ]
+  isSelfEvaluating [ ^self isLiteral ]
+  asStringOrText [ ^self asString ]
+  isVariableBinding [ ^false ]
+  isTrait [ ^false ]
+  isMorph [ ^false ]
+  isColor [ ^false ]
+  isHeap [ ^false ]
+]

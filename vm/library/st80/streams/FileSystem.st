@@ -1,0 +1,22 @@
+"Pharo's name for a tree of files: the disk's, or a new one in memory."
+Object subclass: FileSystem [
+  | store |
+  FileSystem class >> store: aStore [ ^self new setStore: aStore ]
+  FileSystem class >> disk [ ^self store: Files ]
+  FileSystem class >> memory [ ^self store: MemoryStore new ]
+  FileSystem class >> root [ ^self disk root ]
+  FileSystem class >> workingDirectory [ ^self disk workingDirectory ]
+  FileSystem class >> / path [ ^self disk / path ]
+  setStore: aStore [ store := aStore ]
+  store [ ^store ]
+  referenceTo: path [ ^FileReference path: path in: store ]
+  root [ ^self referenceTo: '/' ]
+  workingDirectory [ ^self referenceTo: store workingDirectory ]
+  / path [ ^self root / path ]
+  * path [ ^self referenceTo: path ]
+  delimiter [ ^$/ ]
+  isMemoryFileSystem [ ^store ~~ Files ]
+  isDiskFileSystem [ ^store == Files ]
+  = other [ ^self class == other class and: [ store == other store ] ]
+  hash [ ^store hash ]
+]

@@ -1,0 +1,2 @@
+"Bytes or characters that an encoding does not have."
+Error subclass: ZnCharacterEncodingError [ ]
