@@ -5,7 +5,6 @@ Object subclass: Point [
   Point class >> x: xValue y: yValue [ ^self basicNew setX: xValue setY: yValue ]
   Point class >> r: radius degrees: angle [ ^self x: radius * angle degreeCos y: radius * angle degreeSin ]
 
-  initialize [ x := y := 0 ]
   setX: xValue setY: yValue [ x := xValue. y := yValue ]
   x [ ^x ]
   y [ ^y ]

@@ -17,7 +17,6 @@ Object subclass: Rectangle [
     ^points inject: (points anyOne corner: points anyOne) into: [ :bounds :each | bounds encompass: each ]
   ]
 
-  initialize [ origin := 0 @ 0. corner := 0 @ 0 ]
   origin: topLeft corner: bottomRight [ origin := topLeft. corner := bottomRight ]
   origin [ ^origin ]
   origin: aPoint [ origin := aPoint ]
