@@ -27,21 +27,6 @@ fn files(folder: Folder) -> impl Iterator<Item = &'static File<'static>> {
 }
 
 fn smalltalk_files() -> Vec<&'static File<'static>> {
-    // TEMPORARY
-    if let Some(root) = std::env::var_os("SOMLAB_ST80") {
-        let folders =
-            std::fs::read_dir(&root).unwrap().flatten().filter_map(|it| it.path().read_dir().ok());
-        let mut paths: Vec<_> = folders.flatten().flatten().map(|it| it.path()).collect();
-        paths.sort();
-        return paths
-            .into_iter()
-            .map(|path| {
-                let name = format!("st80/{}", path.strip_prefix(&root).unwrap().display());
-                &*Box::leak(Box::new(File::new(name.leak(), std::fs::read(path).unwrap().leak())))
-            })
-            .collect();
-    }
-    // END TEMPORARY
     LIBRARY.get_dir("st80").into_iter().flat_map(Dir::dirs).flat_map(Dir::files).collect()
 }
 
