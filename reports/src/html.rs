@@ -1,32 +1,18 @@
-//! What all pages share. A page is one file, and needs no network.
+//! The charts and tables of a page, and the files beside it.
 
 use std::fs;
 use std::path::Path;
 
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{Markup, PreEscaped, html};
 use somlab_results::Error;
 
 use crate::chart::Chart;
+use crate::page::Page;
+pub(crate) use crate::page::prose;
 use crate::table::Table;
 
 pub(crate) fn document(title: &str, body: &Markup) -> String {
-    let page = html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                title { (title) }
-                style { (PreEscaped(include_str!("report/page.css"))) }
-            }
-            body {
-                h1 { (title) }
-                (body)
-                script { (PreEscaped(include_str!("report/page.js"))) }
-            }
-        }
-    };
-    page.into_string()
+    Page::new(title).script(include_str!("chart/figure.js")).render(body)
 }
 
 /// A chart whose files are `stem.svg` and `stem.csv`, and the command that measured it.
@@ -48,19 +34,7 @@ pub(crate) fn chart(stem: &str, title: &str, svg: &str, guide: &str, command: &s
     }
 }
 
-/// Text in which backquotes set off what a reader would type.
-pub(crate) fn prose(text: &str) -> Markup {
-    if text.matches('`').count() % 2 == 1 {
-        return html! { (text) };
-    }
-    html! {
-        @for (place, piece) in text.split('`').enumerate() {
-            @if place % 2 == 1 { code { (piece) } } @else { (piece) }
-        }
-    }
-}
-
-pub(crate) fn table(table: &Table) -> Markup {
+pub fn table(table: &Table) -> Markup {
     html! {
         div.scroll {
             table {
@@ -85,7 +59,7 @@ pub(crate) fn write_chart(
 }
 
 /// Makes the file's folder if need be.
-pub(crate) fn write_file(path: &Path, contents: &str) -> Result<(), Error> {
+pub fn write_file(path: &Path, contents: &str) -> Result<(), Error> {
     if let Some(folder) = path.parent() {
         fs::create_dir_all(folder).map_err(Error::io("create", folder))?;
     }
@@ -93,7 +67,7 @@ pub(crate) fn write_file(path: &Path, contents: &str) -> Result<(), Error> {
 }
 
 /// Keeps a page of another kind from replacing the report in a results folder.
-pub(crate) fn refuse_results_folder(folder: &Path) -> Result<(), Error> {
+pub fn refuse_results_folder(folder: &Path) -> Result<(), Error> {
     match folder.join(somlab_results::MANIFEST_FILE).exists() {
         true => {
             Err(Error::invalid(folder, "it holds results and their report; choose another folder"))

@@ -11,10 +11,13 @@ mod figures;
 pub mod gate;
 mod history;
 mod html;
+pub mod page;
 mod report;
 pub mod stats;
 pub mod table;
 pub mod units;
 
+pub use chart::{category_color, strategy_color};
 pub use history::write_history;
+pub use html::{refuse_results_folder, table as html_table, write_file};
 pub use report::{Written, rebuild_report, write_report};

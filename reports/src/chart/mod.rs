@@ -12,7 +12,7 @@ mod stacks;
 pub use dots::{Dots, DotsPanel};
 pub use heat_map::HeatMap;
 pub use lines::{Lines, LinesPanel};
-pub use palette::Series;
+pub use palette::{Series, category_color, strategy_color};
 pub use scale::Quantity;
 pub use scatter::Scatter;
 pub use stacks::{Bar, Stacks};

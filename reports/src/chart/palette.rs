@@ -3,6 +3,8 @@
 use plotters::style::RGBColor;
 use somlab_results::{Axis, Configuration, Strategies};
 
+use crate::page::Color;
+
 /// After Okabe and Ito, with a darker yellow that shows on white.
 const DISPATCH: [u32; 8] =
     [0x000000, 0xE69F00, 0x56B4E9, 0x009E73, 0xD55E00, 0x0072B2, 0xCC79A7, 0xB8AC1E];
@@ -61,6 +63,23 @@ impl Series {
         let color = plan.or(index.map(|index| colors[index % colors.len()]));
         Self { label: label.into(), color: rgb(color.unwrap_or(0x777777)) }
     }
+}
+
+/// The colour that a dispatch strategy or collector has in every chart, such as `immix:lines=128`.
+pub fn strategy_color(axis: Axis, level: &str, all: &Strategies) -> Color {
+    let (colors, names): (&[u32], _) = match axis {
+        Axis::Gc => (&COLLECTORS, &all.gc),
+        _ => (&DISPATCH, &all.dispatch),
+    };
+    let place = names.iter().position(|name| Some(&**name) == level.split([':', ' ']).next());
+    let color = color_of_plan(level).or(place.map(|place| colors[place % colors.len()]));
+    Color::legible(color.unwrap_or(0x777777))
+}
+
+/// A colour for each of a list of things that are not strategies, such as classes or phases.
+pub fn category_color(place: usize) -> Color {
+    let RGBColor(r, g, b) = part_color(place + 1);
+    Color::legible(u32::from_be_bytes([0, r, g, b]))
 }
 
 fn color_of_plan(gc: &str) -> Option<u32> {

@@ -112,7 +112,7 @@ fn names_stay_text_in_every_chart_and_on_the_page() {
     }
     assert_eq!(charts_with_name, 11);
     let page = read(dir.path(), "index.html");
-    assert_eq!(page.matches("<script>").count(), 1, "only the page's own script");
+    assert_eq!(page.matches("<script>").count(), 0);
     assert!(!page.contains("src=\"http") && !page.contains("href=\"http"));
 }
 
