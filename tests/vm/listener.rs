@@ -123,6 +123,7 @@ fn reflection_cannot_give_a_method_the_wrong_receiver() {
             "belongs neither to Narrow",
         ),
         ("Mirror setClassOf: Narrow new to: Wide", "does not fit"),
+        ("Mirror setClassOf: 3 to: Wide", "cannot be given another class"),
         ("Wide instVarAt: 1 put: 3", "out of bounds"),
         ("Wide become: Narrow", "can change its identity"),
     ];

@@ -100,6 +100,8 @@ fn a_package_loads_in_order_and_an_extension_waits_for_its_class() {
         ),
         ("(Shape new perform: #'!' with: 1) = ('two', String cr, 'lines!!')", "true"),
         ("3 asCircle place", "1"),
+        ("{Circle package name. (Circle >> #radius) protocol}", "#(#Shapes #measuring)"),
+        ("Shape class protocolNames", "#(#'class initialization' #accessing)"),
         ("Circle comment", "Its superclass comes later in the alphabet. It is \"round\"."),
         ("Object subclass: Morph [ ] Morph new asCircle radius", "200"),
     ] {
@@ -127,9 +129,32 @@ fn a_file_tree_and_a_package_of_cuis_load() {
     let (mut vm, _) = fresh();
     vm.load(&package).unwrap();
     assert_eq!(vm.evaluate("Pen comment, Integer filled printString").unwrap(), "It's a \"pen\".3");
+    let notes = "{Pen package name. (Pen >> #ink:) category size}";
+    assert_eq!(vm.evaluate(notes).unwrap(), "#(#Pens 12)");
     let cuis = "'From Cuis'!\n!provides: 'Caps' 1 2!\n!classDefinition: #Cap category: #Caps!\nPen subclass: #Cap!";
     vm.load_text("file", cuis).unwrap();
     assert_eq!(vm.evaluate("Cap new ink: 4").unwrap(), "4");
+    let power = "'From Cuis'!\n!Cap methodsFor: 'powers'!\n^ n ^ 2 raisedTo: n! !\n";
+    let uses = "{Cap new ^ 3. (Cap >> #^) category}";
+    assert_eq!(vm.evaluate(&format!("{power}{uses}")).unwrap(), "#(8 #powers)");
+}
+
+#[test]
+fn an_initialiser_runs_after_those_of_the_classes_that_it_names() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, superclass, named) in
+        [("A", "Object", "B. C"), ("B", "A", "C"), ("C", "Object", "3")]
+    {
+        let text = format!(
+            "Class {{ #name : #{name}, #superclass : #{superclass} }}
+             {name} class >> initialize [ {named}. Order add: #{name} ]"
+        );
+        std::fs::write(folder.path().join(format!("{name}.class.st")), text).unwrap();
+    }
+    let (mut vm, _) = fresh();
+    vm.evaluate("Order := OrderedCollection new").unwrap();
+    vm.load(folder.path()).unwrap();
+    assert_eq!(vm.evaluate("Order asArray").unwrap(), "#(#C #A #B)");
 }
 
 #[test]

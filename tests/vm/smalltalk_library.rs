@@ -73,9 +73,9 @@ fn every_class_loads_and_every_method_compiles() {
     let mut vm = vm_with(smalltalk(Setup::default()), &[]);
     let classes: BTreeSet<_> = library_files().into_iter().map(|file| file.0).collect();
     let listing: String = classes.iter().map(|name| vm.disassemble(name).unwrap()).collect();
-    // `disasm` shows a read of a global as `global Name`.
+    // `disasm` shows a read of a global as `:= global Name`.
     let globals =
-        listing.split("global ").skip(1).filter_map(|rest| rest.split_whitespace().next());
+        listing.split(":= global ").skip(1).filter_map(|rest| rest.split_whitespace().next());
     let globals: BTreeSet<_> = globals.filter(|name| !name.contains('.')).collect();
     assert!(classes.len() > 150 && !globals.is_empty());
     for name in globals {

@@ -127,7 +127,8 @@ impl Symbols {
 
     pub fn arity(&self, selector: Symbol) -> usize {
         let text = self.text(selector);
-        let is_binary = text.starts_with(is_operator_character) || text.starts_with(['?', '!']);
+        let is_binary =
+            text.starts_with(is_operator_character) || text.starts_with(['?', '!', '^']);
         if is_binary { 1 } else { text.matches(':').count() }
     }
 

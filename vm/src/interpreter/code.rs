@@ -10,7 +10,7 @@ use slab::Slab;
 
 use super::raw::{Buffer, Ip};
 use super::{Callee, Interpreter};
-use crate::base::Error;
+use crate::base::{Dialect, Error};
 use crate::classes::{Body, COMPILED_METHOD_BYTES};
 use crate::compiler::{Bytecode, Environment, Label, Op, Unit, Version, compile, disassemble};
 use crate::heap::Root;
@@ -178,9 +178,12 @@ impl Interpreter {
         };
         if ip.block_entry().bits() == 0 {
             let unit = code.bytecode.blocks[*block as usize].clone();
-            let arity = unit.arity();
+            let (arity, syntax) = (unit.arity(), &unit.syntax);
+            let place = (self.runtime.classes.dialect == Dialect::St80)
+                .then(|| (syntax.source.clone(), syntax.tree[unit.scope].position));
             let block = self.add_code(code.method, unit, Version::Fast)?;
             ip.set_block_entry(self.code[block].ip(0).as_value());
+            self.runtime.block_places.extend(place.map(|it| (ip.block_entry(), it)));
             if ClassId::of_block(arity) == ClassId::BLOCK {
                 self.runtime.block_arities.insert(ip.block_entry(), arity);
             }

@@ -160,6 +160,7 @@ impl Interpreter {
     fn forget_freed_blocks(&mut self) {
         let exists = |entry| self.code.by_address.contains_key(&Ip::address_in(entry));
         self.runtime.block_arities.retain(|&entry, _| exists(entry));
+        self.runtime.block_places.retain(|&entry, _| exists(entry));
         for feedback in self.sites.all.values_mut().filter_map(|site| site.feedback.as_mut()) {
             feedback.keep_blocks(exists);
         }

@@ -77,6 +77,10 @@ fn set_class(rt: &mut Runtime, operands: &[Value]) -> Outcome {
             rt.heap.set_class(object, rt.classes.header(new));
             Ok(operands[1])
         }
+        _ if operands[1].as_object().is_none() || !rt.classes.is_ordinary(old) => {
+            let name = rt.classes.class_name(old);
+            Err(Trap::failed(format!("an instance of {name} cannot be given another class")))
+        }
         _ => Err(Trap::failed(format!(
             "an instance of {} does not fit {}",
             rt.classes.class_name(old),

@@ -66,6 +66,7 @@ const TABLES: &[(&[&str], &[Primitive])] = &[
     (&["Upgrade class"], library::UPGRADE_CLASS),
     (&["st80 Indexed"], smalltalk::indexed::INDEXED),
     (&["st80 Behavior"], smalltalk::behavior::BEHAVIOR),
+    (&["st80 Closure"], smalltalk::behavior::CLOSURE),
     (&["st80 CompiledMethod"], smalltalk::behavior::COMPILED_METHOD),
     (&["st80 Exact"], smalltalk::exact::EXACT),
     (&["st80 Float"], smalltalk::float::FLOAT),

@@ -144,9 +144,12 @@ impl Runtime {
         Ok(Progress::Done(match &item.step {
             Step::Define(_) => None,
             Step::Note { key, text } => self.classes.set_note(class, key, text).map(|()| None)?,
-            Step::AddMethods { methods, .. } => {
+            Step::AddMethods { methods, category, .. } => {
                 for (side, methods) in [class, class.metaclass()].into_iter().zip(methods) {
-                    methods.iter().try_for_each(|syntax| self.add_method(side, syntax))?;
+                    for syntax in methods {
+                        self.add_method(side, syntax)?;
+                        category.iter().try_for_each(|it| self.classify(side, syntax, it))?;
+                    }
                 }
                 None
             }
@@ -214,6 +217,18 @@ impl Runtime {
         let method = self.classes.new_method(class, syntax)?;
         self.classes.set_method(class, syntax.selector, Some(method));
         Ok(())
+    }
+
+    /// The library's ClassDescription reads these notes, of which both sides share one table.
+    fn classify(
+        &mut self,
+        side: ClassId,
+        method: &MethodSyntax,
+        category: &str,
+    ) -> Result<(), Error> {
+        let prefix = if side.is_metaclass() { "class>>" } else { ">>" };
+        let key = format!("{prefix}{}", self.classes.symbols.text(method.selector));
+        self.classes.set_note(side, &key, category)
     }
 
     /// Says why a class that some file defines is not there.

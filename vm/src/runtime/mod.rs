@@ -20,6 +20,7 @@ mod text;
 
 use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal, Write};
+use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use slab::Slab;
@@ -38,6 +39,7 @@ use crate::base::{Error, Optimizations, Options, Sandbox, Symbol, entries_of};
 use crate::classes::{Classes, FindPrimitive};
 use crate::heap::{Collector, Heap, Root, Trap};
 use crate::object::Value;
+use crate::syntax::Source;
 
 #[repr(C)]
 pub(crate) struct Runtime {
@@ -51,6 +53,8 @@ pub(crate) struct Runtime {
     pub do_classes_change: bool,
     /// By the entry that their closures hold, for the blocks whose class does not tell it.
     pub block_arities: FxHashMap<Value, usize>,
+    /// Likewise, where each block of Smalltalk-80 starts, so that it can print itself.
+    pub block_places: FxHashMap<Value, (Rc<Source>, u32)>,
     pub host: host::HostObjects,
     pub sockets: sockets::Sockets,
     pub files: Slab<BufWriter<File>>,
@@ -90,6 +94,7 @@ impl Runtime {
             changed_globals: FxHashSet::default(),
             do_classes_change: false,
             block_arities: FxHashMap::default(),
+            block_places: FxHashMap::default(),
             host: Default::default(),
             sockets: Default::default(),
             files: Slab::new(),

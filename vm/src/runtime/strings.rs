@@ -6,16 +6,10 @@
 
 use std::ops::Range;
 
+use super::text::wide_part;
 use super::{Runtime, Text};
-use crate::heap::{Heap, Outcome};
+use crate::heap::Outcome;
 use crate::object::{CHARACTERS_SLOT, ClassId, Field, Object, Value};
-
-/// The object that holds the characters, if the string does not.
-#[inline(always)]
-pub(super) fn wide_part(heap: &Heap, string: Object) -> Option<Object> {
-    let slot = string.named(CHARACTERS_SLOT);
-    if slot.get().is_integer() { None } else { heap.read(slot).as_object() }
-}
 
 impl Text<'_> {
     /// Whether some character of the run needs more than a byte.

@@ -6,7 +6,6 @@ use std::fmt::{self, Display};
 use std::ops::Range;
 
 use super::Runtime;
-use super::strings::wide_part;
 use crate::base::Dialect;
 use crate::classes::Classes;
 use crate::heap::{Heap, Outcome};
@@ -58,6 +57,13 @@ pub(crate) fn view_text<'a>(
         Some(&[only]) => Text::WideLetter(only),
         Some(wide) => Text::Wide(wide),
     })
+}
+
+/// The object that holds the characters, if the string does not.
+#[inline(always)]
+pub(super) fn wide_part(heap: &Heap, string: Object) -> Option<Object> {
+    let slot = string.named(CHARACTERS_SLOT);
+    if slot.get().is_integer() { None } else { heap.read(slot).as_object() }
 }
 
 impl<'a> Text<'a> {

@@ -183,7 +183,7 @@ impl Parser<'_> {
         let mut selector = String::new();
         match self.token.kind {
             Kind::Identifier => selector += self.advance().text,
-            Kind::Operator => {
+            _ if self.at_binary_selector() => {
                 selector += self.advance().text;
                 self.parameter()?;
             }

@@ -75,9 +75,15 @@ impl Parser<'_> {
             if parser.token.kind == Kind::Identifier && parser.lexer.is_before_assignment() {
                 return parser.assignment();
             }
-            let receiver = parser.primary()?;
-            let first = parser.messages(receiver)?;
-            if parser.at(b';') && first != receiver { parser.cascade(first) } else { Ok(first) }
+            let mut receiver = parser.primary()?;
+            loop {
+                let first = parser.messages(receiver)?;
+                let is_cascade = parser.at(b';') && first != receiver;
+                receiver = if is_cascade { parser.cascade(first)? } else { first };
+                if !parser.accept_chain() {
+                    return Ok(receiver);
+                }
+            }
         })
     }
 
@@ -135,7 +141,7 @@ impl Parser<'_> {
 
     fn binary_messages(&mut self, receiver: ExpressionId) -> Parsed<ExpressionId> {
         let mut receiver = self.unary_messages(receiver);
-        while self.token.kind == Kind::Operator {
+        while self.at_binary_selector() {
             let operator = self.advance();
             let argument = self.primary()?;
             let operands = vec![receiver, self.unary_messages(argument)];

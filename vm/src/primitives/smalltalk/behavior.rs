@@ -4,9 +4,9 @@ use super::indexed::new_instance;
 use crate::base::Symbol;
 use crate::classes::Body;
 use crate::heap::{Outcome, Trap};
-use crate::object::{ClassId, Family, Value};
+use crate::object::{ClassId, ENTRY_SLOT, Family, Value};
 use crate::primitives::declaration::words::*;
-use crate::runtime::Runtime;
+use crate::runtime::{Reply, Runtime};
 use crate::syntax::{Literal, MethodSyntax};
 
 pub(in crate::primitives) const BEHAVIOR: &[Primitive] = &[
@@ -31,9 +31,7 @@ pub(in crate::primitives) const BEHAVIOR: &[Primitive] = &[
     }),
     once("subclasses", &[Class], Fields, |rt, x| {
         let subclasses = rt.classes[rt.expect_class(x[0])?].subclasses.iter().copied();
-        Ok(super::image::classes(
-            subclasses.filter(|&class| rt.classes.is_named(class.instance_side())),
-        ))
+        Ok(classes(subclasses.filter(|&class| rt.classes.is_named(class.instance_side()))))
     }),
     plain("shape", &[Class], Fields, |rt, x| {
         let shape = match rt.classes[rt.expect_class(x[0])?].family {
@@ -97,6 +95,14 @@ pub(in crate::primitives) const COMPILED_METHOD: &[Primitive] = &[
     }),
 ];
 
+pub(in crate::primitives) const CLOSURE: &[Primitive] =
+    &[plain("source", &[Block], Fields, |rt, x| {
+        rt.block_arity(x[0])?;
+        let place = rt.block_places.get(&x[0].named(ENTRY_SLOT).get()).cloned();
+        let text = place.as_ref().and_then(|(source, position)| source.block_at(*position));
+        text.map_or(Ok(Value::NIL), |text| rt.new_text_of(text))
+    })];
+
 #[inline]
 fn new(rt: &mut Runtime, class: ClassId, length: usize) -> Outcome {
     if !rt.classes.is_ordinary(class) {
@@ -114,6 +120,10 @@ pub(super) fn instance_class(rt: &mut Runtime, class: ClassId) -> Outcome {
 
 pub(super) fn symbols(rt: &mut Runtime, symbols: Vec<Symbol>) -> Outcome {
     rt.heap.new_array(symbols.into_iter().map(Value::symbol))
+}
+
+pub(super) fn classes(classes: impl Iterator<Item = ClassId>) -> Reply {
+    Reply::Classes(classes.map(Some).collect())
 }
 
 /// Nil for a method without a source.

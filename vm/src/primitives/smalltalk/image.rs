@@ -2,10 +2,10 @@
 
 use std::time::SystemTime;
 
-use super::behavior::{instance_class, symbols};
+use super::behavior::{classes, instance_class, symbols};
 use crate::base::{Dialect, Error, Symbol};
 use crate::heap::{Outcome, Trap};
-use crate::object::{ClassId, Value};
+use crate::object::Value;
 use crate::primitives::declaration::words::*;
 use crate::runtime::{Data, Reply, Request, Runtime};
 use crate::syntax::{Script, Source, is_definition, parse_statements};
@@ -95,8 +95,4 @@ pub(in crate::primitives) const FILE_IN: &[Primitive] = &[
 
 fn open(rt: &mut Runtime, script: Result<Script, Error>) -> Outcome<Reply> {
     Ok(Reply::Data(Data::Integer(rt.open_file_in(script?)? as i64)))
-}
-
-pub(super) fn classes(classes: impl Iterator<Item = ClassId>) -> Reply {
-    Reply::Classes(classes.map(Some).collect())
 }

@@ -68,11 +68,15 @@ impl<'a> Parser<'a> {
     }
 
     /// `Name >> pattern [ statements ]`.
-    pub(super) fn lone_method(&mut self) -> Parsed<()> {
+    fn lone_method(&mut self) -> Parsed<()> {
+        self.lone_method_in(None)
+    }
+
+    pub(super) fn lone_method_in(&mut self, category: Option<String>) -> Parsed<()> {
         let ((class, is_class_side), mut methods) =
             (self.method_holder()?, [Vec::new(), Vec::new()]);
         methods[usize::from(is_class_side)].push(self.bracketed_method()?);
-        self.push(Some(class), Step::AddMethods { methods, is_conditional: false });
+        self.push(Some(class), Step::AddMethods { methods, category, is_conditional: false });
         Ok(())
     }
 
@@ -98,7 +102,7 @@ impl<'a> Parser<'a> {
         self.members(&mut body, is_class_side)?;
         let Body { definition, methods, afterwards, .. } = body;
         self.push(Some(class), Step::Define(definition));
-        self.push(Some(class), Step::AddMethods { methods, is_conditional: false });
+        self.push(Some(class), Step::AddMethods { methods, category: None, is_conditional: false });
         afterwards.into_iter().for_each(|step| self.push(Some(class), step));
         Ok(())
     }

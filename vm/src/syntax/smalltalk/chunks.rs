@@ -180,6 +180,8 @@ impl<'a> Parser<'a> {
 
     fn method_chunks(&mut self) -> Parsed<()> {
         let (class, is_class_side) = self.class_side("a class")?;
+        let category = Some(self.peek(1)).filter(|it| it.kind == Kind::String);
+        let category = category.map(|it| self.text_of(it));
         let (is_conditional, mut methods) = (self.reader_chunk()?, [Vec::new(), Vec::new()]);
         self.expect(b'!', "before the methods")?;
         while !self.accept(b'!') && self.token.kind != Kind::End {
@@ -188,7 +190,7 @@ impl<'a> Parser<'a> {
                 self.expect(b'!', "to end the method")?;
             }
         }
-        self.push(Some(class), Step::AddMethods { methods, is_conditional });
+        self.push(Some(class), Step::AddMethods { methods, category, is_conditional });
         Ok(())
     }
 
@@ -214,7 +216,7 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// It sorts methods into categories, which are not kept.
+    /// It lists the categories that the methods have been given already.
     fn organisation_chunk(&mut self) -> Parsed<()> {
         self.raw_chunk().map(drop)
     }

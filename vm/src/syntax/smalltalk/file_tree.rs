@@ -54,11 +54,12 @@ pub(super) fn read_class_folder(folder: &Path, symbols: &mut Symbols) -> Result<
                 Source::smalltalk(file.display().to_string(), &read(&file)?, Notation::TONEL);
             let (mut parser, mut methods) =
                 (Parser::new(&source, symbols), [Vec::new(), Vec::new()]);
-            // The first line names the method's category.
-            parser.go_to(source.text.find('\n').unwrap_or(source.text.len()));
+            let first_line = source.text.split('\n').next().unwrap_or_default();
+            let category = Some(first_line.trim().to_owned());
+            parser.go_to(first_line.len());
             methods[side].push(parser.bare_method()?);
             parser.expect_end()?;
-            parser.push(class, Step::AddMethods { methods, is_conditional: false });
+            parser.push(class, Step::AddMethods { methods, category, is_conditional: false });
             script.append(parser.into_script());
         }
     }

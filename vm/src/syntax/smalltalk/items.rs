@@ -31,6 +31,7 @@ pub(crate) enum Step {
     /// If it is conditional, it is left out unless the statements before it answered true.
     AddMethods {
         methods: [Vec<Rc<MethodSyntax>>; 2],
+        category: Option<String>,
         is_conditional: bool,
     },
     /// Such as the class's category, or its comment.

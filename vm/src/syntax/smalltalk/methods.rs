@@ -78,6 +78,22 @@ impl Parser<'_> {
         Ok(MethodSyntax { pragmas, ..self.finish_method(selector, start, false) }.into())
     }
 
+    /// Squeak and Cuis let `^` be a selector. Elsewhere that is likelier to be a missing period.
+    pub(in crate::syntax) fn at_binary_selector(&self) -> bool {
+        self.token.kind == Kind::Operator
+            || self.token.text == "^" && self.is_smalltalk() && self.style().bang == Bang::Doubled
+    }
+
+    /// Cuis's `a max: b :: negated` sends what follows to the answer of all that came before.
+    #[inline]
+    pub(in crate::syntax) fn accept_chain(&mut self) -> bool {
+        self.at(b':')
+            && self.is_smalltalk()
+            && self.is_before(&[Kind::Mark(b':')])
+            && self.accept(b':')
+            && self.accept(b':')
+    }
+
     pub(super) fn pragmas(&mut self) -> Parsed<Vec<Pragma>> {
         let mut pragmas = Vec::new();
         while self.token.text == "<" {

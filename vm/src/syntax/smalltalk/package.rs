@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::file_tree::read_class_folder;
 use super::folder::{entries, read, refuse};
@@ -11,7 +11,7 @@ use super::script::parse_script;
 use super::tonel::{is_tonel, parse_tonel};
 use crate::base::{Dialect, Error, Symbol, Symbols, deeper};
 use crate::syntax::notation::{Bang, Style};
-use crate::syntax::{Notation, Source};
+use crate::syntax::{Node, Notation, Place, Source};
 
 /// Takes a file of any form, or a package's folder.
 pub(crate) fn read_path(path: &Path, symbols: &mut Symbols) -> Result<Script, Error> {
@@ -40,7 +40,21 @@ pub(crate) fn read_path(path: &Path, symbols: &mut Symbols) -> Result<Script, Er
             package.append(parse_tonel(&source, symbols)?);
         }
     }
-    Ok(in_loading_order(package))
+    name_package(&mut package, path);
+    Ok(in_loading_order(package, symbols))
+}
+
+/// The classes that a folder defines belong to the package of its name.
+fn name_package(package: &mut Script, folder: &Path) {
+    let name = folder.file_name().unwrap_or_default().to_string_lossy();
+    let definitions = package.items.iter().filter(|item| matches!(item.step, Step::Define(_)));
+    let notes = definitions.map(|item| Item {
+        source: item.source.clone(),
+        class: item.class,
+        step: Step::Note { key: "package", text: name.trim_end_matches(".package").to_owned() },
+    });
+    let notes: Vec<Item> = notes.collect();
+    package.items.extend(notes);
 }
 
 /// Takes the text of a file of any form.
@@ -51,8 +65,8 @@ pub(crate) fn read_script(
     are_lasting: bool,
 ) -> Result<Script, Error> {
     if is_tonel(text.trim_start_matches('\u{feff}')) {
-        return parse_tonel(&Source::smalltalk(name, text, Notation::TONEL), symbols)
-            .map(in_loading_order);
+        let file = parse_tonel(&Source::smalltalk(name, text, Notation::TONEL), symbols)?;
+        return Ok(in_loading_order(file, symbols));
     }
     let has_returns = text.split('\r').skip(1).any(|line| !line.starts_with('\n'));
     let style =
@@ -75,9 +89,12 @@ fn doubles_bangs(text: &str) -> bool {
         && text.matches("$!").count() == text.matches("$!!").count()
 }
 
+/// For each class, those that must come before it.
+type Bases = FxHashMap<Symbol, Vec<Symbol>>;
+
 /// All definitions come first, and initialisers last. Each class comes after those that it builds on.
-fn in_loading_order(mut package: Script) -> Script {
-    let mut bases: FxHashMap<Symbol, Vec<Symbol>> = FxHashMap::default();
+fn in_loading_order(mut package: Script, symbols: &Symbols) -> Script {
+    let mut bases = Bases::default();
     for Item { class, step, .. } in &package.items {
         let Some(class) = class else { continue };
         let bases = bases.entry(class.symbol).or_default();
@@ -91,6 +108,7 @@ fn in_loading_order(mut package: Script) -> Script {
             _ => {}
         }
     }
+    add_what_initialisers_name(&package, symbols, &mut bases);
     let mut depths = FxHashMap::default();
     package.items.sort_by_cached_key(|item| {
         let phase = match item.step {
@@ -104,11 +122,34 @@ fn in_loading_order(mut package: Script) -> Script {
     package
 }
 
-fn depth(
-    class: Symbol,
-    bases: &FxHashMap<Symbol, Vec<Symbol>>,
-    known: &mut FxHashMap<Symbol, usize>,
-) -> usize {
+/// An initialiser that names another class probably needs that one initialised, unless it is needed first itself.
+fn add_what_initialisers_name(package: &Script, symbols: &Symbols, bases: &mut Bases) {
+    for Item { class, step, .. } in &package.items {
+        let (Some(class), Step::AddMethods { methods: [_, methods], .. }) = (class, step) else {
+            continue;
+        };
+        let initialisers = methods.iter().filter(|it| symbols.text(it.selector) == "initialize");
+        for expression in initialisers.flat_map(|it| &it.tree.expressions) {
+            if let Node::Read(Place::Named(name)) = expression.node
+                && !builds_on(name, class.symbol, bases)
+            {
+                bases.entry(class.symbol).or_default().push(name);
+            }
+        }
+    }
+}
+
+fn builds_on(class: Symbol, base: Symbol, bases: &Bases) -> bool {
+    let (mut seen, mut waiting) = (FxHashSet::default(), vec![class]);
+    while let Some(next) = waiting.pop() {
+        if seen.insert(next) {
+            waiting.extend(bases.get(&next).into_iter().flatten());
+        }
+    }
+    seen.contains(&base)
+}
+
+fn depth(class: Symbol, bases: &Bases, known: &mut FxHashMap<Symbol, usize>) -> usize {
     if let Some(&depth) = known.get(&class) {
         return depth;
     }

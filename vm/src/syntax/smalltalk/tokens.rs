@@ -1,6 +1,7 @@
 //! Smalltalk-80's tokens, where they differ from SOM's.
 
 use crate::base::is_operator_character;
+use crate::syntax::Source;
 use crate::syntax::lexer::{Kind, Lexer, is_identifier_character};
 use crate::syntax::notation::Bang;
 
@@ -70,6 +71,7 @@ impl Lexer<'_> {
                 self.skip_while(|letter| is_binary(letter, bang));
                 return Kind::Symbol;
             }
+            Some('^') => Kind::Symbol,
             Some(first) if is_identifier_character(first) || first == ':' => {
                 self.skip_while(|letter| is_identifier_character(letter) || letter == ':');
                 return Kind::Symbol;
@@ -81,6 +83,27 @@ impl Lexer<'_> {
         };
         self.offset += 1;
         kind
+    }
+}
+
+impl Source {
+    /// The text of the block that starts here. One that the parser made up has none.
+    pub(crate) fn block_at(&self, position: u32) -> Option<&str> {
+        let start = position as usize;
+        let (mut lexer, mut depth) = (Lexer::new(&self.text, start, self.notation), 0);
+        loop {
+            let token = lexer.next_token();
+            match token.kind {
+                Kind::Mark(b'[') | Kind::BytesStart => depth += 1,
+                Kind::Mark(b']') if depth == 1 => {
+                    return Some(&self.text[start..=token.position as usize]);
+                }
+                Kind::End | Kind::Invalid(_) => return None,
+                _ if depth == 0 => return None,
+                Kind::Mark(b']') => depth -= 1,
+                _ => {}
+            }
+        }
     }
 }
 

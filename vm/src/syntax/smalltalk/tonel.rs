@@ -25,10 +25,9 @@ pub(super) fn parse_tonel(source: &Rc<Source>, symbols: &mut Symbols) -> Parsed<
         parser.tonel_class(kind, properties)?;
     }
     while parser.token.kind != Kind::End {
-        if parser.at(b'{') {
-            parser.properties()?;
-        }
-        parser.lone_method()?;
+        let properties = if parser.at(b'{') { parser.properties()? } else { Properties::new() };
+        let category = properties.iter().find(|it| it.0 == "category").and_then(|it| it.1.first());
+        parser.lone_method_in(category.map(|&it| parser.text_of(it)))?;
     }
     Ok(parser.into_script())
 }
