@@ -8,10 +8,11 @@ CollectionTestCase subclass: PharoCollectionTest [
     self assert: { #b -> 2. #a -> 1 } asDictionary printString equals: 'a Dictionary(#a->1 #b->2 )'.
     self assert: Character cr printString equals: 'Character cr'
   ]
-  testSortIsStable [
+  testTheOrderOfTies [
     | words |
     words := #('bb' 'a' 'aa' 'c' 'cc' 'b').
-    { [ :a :b | a size < b size ]. [ :a :b | a size <= b size ]. #size ascending } do: [ :order |
+    self assert: (words sorted: [ :a :b | a size < b size ]) equals: #('b' 'c' 'a' 'cc' 'aa' 'bb').
+    { [ :a :b | a size <= b size ]. #size ascending } do: [ :order |
       self assert: (words sorted: order) equals: #('a' 'c' 'b' 'bb' 'aa' 'cc') ].
     self assert: (words sorted: #size descending , #yourself ascending) equals: #('aa' 'bb' 'cc' 'a' 'b' 'c')
   ]

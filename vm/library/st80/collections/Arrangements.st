@@ -20,4 +20,10 @@ Object subclass: Arrangements [
       chosen at: slot put: (elements at: index).
       self fill: chosen at: slot + 1 from: index + 1 do: action ]
   ]
+
+  tuples: count do: action [ self fillFreely: (Array new: count) at: 1 do: action ]
+  fillFreely: chosen at: slot do: action [
+    slot > chosen size ifTrue: [ ^action value: chosen ].
+    elements do: [ :each | chosen at: slot put: each. self fillFreely: chosen at: slot + 1 do: action ]
+  ]
 ]

@@ -95,4 +95,6 @@ Collection subclass: Array2D [
     ^self class rows: numberOfRows columns: other numberOfColumns
       tabulate: [ :row :column | ((self atRow: row) * (other atColumn: column)) sum ]
   ]
+  Array2D class >> zeros: size [ ^self rows: size columns: size element: 0 ]
+  Array2D class >> identity: size [ ^self rows: size columns: size tabulate: [ :row :column | (row = column) asBit ] ]
 ]

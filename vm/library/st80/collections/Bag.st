@@ -12,10 +12,8 @@ Collection subclass: Bag [
   size [ ^tally ]
   add: element [ ^self add: element withOccurrences: 1 ]
   add: element withOccurrences: count [
-    | entry |
     count > 0 ifFalse: [ ^element ].
-    entry := contents associationAt: element ifAbsent: nil.
-    entry ifNil: [ contents at: element put: count ] ifNotNil: [ entry value: entry value + count ].
+    contents at: element put: (self occurrencesOf: element) + count.
     tally := tally + count.
     ^element
   ]
@@ -43,4 +41,11 @@ Collection subclass: Bag [
   asSet [ ^contents keys asSet ]
   toSearchFor: elements [ ^self ]
   = other [ ^self species == other species and: [ contents = other valuesAndCounts ] ]
+
+  cumulativeCounts [
+    | sum |
+    sum := 0.
+    ^self sortedCounts collect: [ :each | ((sum := sum + each key) * 100.0 / tally roundTo: 0.1) -> each value ]
+  ]
+  removeKey: element ifAbsent: absentBlock [ tally := tally - (contents removeKey: element ifAbsent: [ ^absentBlock value ]). ^element ]
 ]

@@ -189,8 +189,9 @@ Object subclass: Collection [
   min: measure [ ^(self asArray collect: measure) min ]
   range [ ^self max - self min ]
   average [ self emptyCheck. ^self sum / self size ]
-  variance [ ^(self asArray - self average) squared sum / (self size - 1) ]
-  stdev [ ^self variance sqrt ]
+  variance [ ^self sampleVariance ]
+  sampleVariance [ ^(self asArray - self average) squared sum / (self size - 1) ]
+  stdev [ ^self sampleVariance sqrt ]
   median [
     | sorted |
     self emptyCheck.
@@ -305,6 +306,7 @@ Object subclass: Collection [
     out nextPutAll: (self joinUsing: delimiter last: lastDelimiter)
   ]
   joinUsing: separator [
+    (separator isString or: [ separator isCharacter ]) ifFalse: [ ^separator join: self ].
     ^String streamContents: [ :out | self asStringOn: out delimiter: separator asString ]
   ]
   joinUsing: separator last: lastSeparator [

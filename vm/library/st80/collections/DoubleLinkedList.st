@@ -16,4 +16,5 @@ LinkedList subclass: DoubleLinkedList [
     ^super unlink: link after: previous
   ]
   removeLink: link [ ^self unlink: link ]
+  reverseLinksDo: action [ (Array streamContents: [ :out | self linksDo: [ :link | out nextPut: link ] ]) reverseDo: action ]
 ]

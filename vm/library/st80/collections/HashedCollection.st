@@ -69,4 +69,6 @@ Collection subclass: HashedCollection [
       whileFalse: [ index := index \\ array size + 1 ].
     ^index
   ]
+  "Whether each entry is where a search would find it. It is not, if its key has changed."
+  isHealthy [ ^(1 to: array size) allSatisfy: [ :index | (array at: index) isNil or: [ (self scanFor: (self keyOf: (array at: index))) = index ] ] ]
 ]

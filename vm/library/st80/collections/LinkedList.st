@@ -106,4 +106,5 @@ SequenceableCollection subclass: LinkedList [
   ]
   sort: sortBlock [ | sorted | sorted := self asArray sort: sortBlock. self removeAll; addAll: sorted ]
   readStream [ ^self asArray readStream ]
+  removeLink: link ifAbsent: absentBlock [ ^self remove: link ifAbsent: absentBlock ]
 ]

@@ -1,5 +1,5 @@
-"A stable sort that takes n log n comparisons at worst, and about n for elements that are already in order.
- It is stable whether the sort block is written with < or with <=."
+"A sort that takes n log n comparisons at worst, and about n for elements that are already in order.
+ As in Pharo, ties keep their order if the sort block is written with <=, and are reversed if with <."
 Object subclass: MergeSort [
   | precedes |
   Ascending := nil.
@@ -30,7 +30,7 @@ Object subclass: MergeSort [
     start to: stop do: [ :index |
       a := source at: left.
       b := source at: right.
-      ((precedes value: a value: b) or: [ (precedes value: b value: a) not ])
+      (precedes value: a value: b)
         ifTrue: [
           target at: index put: a.
           (left := left + 1) > middle ifTrue: [

@@ -167,4 +167,6 @@ SequenceableCollection subclass: OrderedCollection [
   asOrderedCollection [
     ^self class == OrderedCollection ifTrue: [ self ] ifFalse: [ super asOrderedCollection ]
   ]
+  "A subclass may limit what at:put: accepts, so this goes around it."
+  sort: sortBlock [ array replaceFrom: firstIndex to: lastIndex with: (MergeSort sorted: self by: sortBlock) startingAt: 1 ]
 ]

@@ -64,4 +64,7 @@ Dictionary subclass: OrderedDictionary [
     ^absentBlock value
   ]
   = other [ ^super = other and: [ self keys = other keys ] ]
+  isHealthy [ ^dictionary isHealthy ]
+  identityIndexOfKey: key [ ^self identityIndexOfKey: key ifAbsent: [ 0 ] ]
+  identityIndexOfKey: key ifAbsent: absentBlock [ ^self keys identityIndexOf: key ifAbsent: absentBlock ]
 ]

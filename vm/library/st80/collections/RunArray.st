@@ -60,4 +60,6 @@ ArrayedCollection subclass: RunArray [
     ^element
   ]
   runsAndValuesDo: action [ self runs with: values do: action ]
+  runLengthAt: index [ ^(ends at: (self runAt: index)) - index + 1 ]
+  withStartStopAndValueDo: action [ ends withIndexDo: [ :end :run | action value: (self startOf: run) value: end value: (values at: run) ] ]
 ]

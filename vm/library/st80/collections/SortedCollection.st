@@ -12,10 +12,7 @@ OrderedCollection subclass: SortedCollection [
   sortBlock: aBlock [ sortBlock := aBlock. self reSort ]
   sort: aBlock [ aBlock ifNil: [ self reSort ] ifNotNil: [ self sortBlock: aBlock ] ]
   sorted: aBlock [ ^self copy sort: aBlock ]
-  reSort [
-    array replaceFrom: firstIndex to: lastIndex with: (MergeSort sorted: self by: sortBlock) startingAt: 1
-  ]
-  median [ ^self at: self size + 1 // 2 ]
+  reSort [ super sort: sortBlock ]
 
   add: element [ ^self insert: element before: (self indexForInserting: element) ]
   addAll: elements [
@@ -55,4 +52,5 @@ OrderedCollection subclass: SortedCollection [
   ]
   copyReplaceAll: old with: new [ ^self sortedLikeMe: (super copyReplaceAll: old with: new) ]
   copyReplacing: old withObject: new [ ^self sortedLikeMe: (super copyReplacing: old withObject: new) ]
+  flatCollect: transform [ ^self flatCollect: transform as: OrderedCollection ]
 ]

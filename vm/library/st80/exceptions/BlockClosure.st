@@ -11,4 +11,8 @@ BlockClosure extend [
   onErrorDo: action [ ^self on: Error do: action ]
   ifError: action [ ^self on: Error do: [ :error | action cull: error ] ]
   assert [ self assert: self ]
+
+  onDNU: selector do: action [
+    ^self on: MessageNotUnderstood do: [ :error | error message selector == selector ifTrue: [ action cull: error ] ifFalse: [ error pass ] ]
+  ]
 ]

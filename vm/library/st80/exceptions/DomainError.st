@@ -9,4 +9,9 @@ ArithmeticError subclass: DomainError [
   from: aNumber [ from := aNumber ]
   to [ ^to ]
   to: aNumber [ to := aNumber ]
+
+  DomainError class >> signalFrom: low [ ^self signal: 'the value must be at least ' , low printString from: low ]
+  DomainError class >> signalFrom: low to: high [
+    ^self signal: ('the value must be between {1} and {2}' format: { low. high }) from: low to: high
+  ]
 ]

@@ -14,6 +14,8 @@ Error subclass: MessageNotUnderstood [
     message ifNil: [ ^super standardMessageText ].
     class := Mirror classOf: receiver.
     (class inheritsFrom: BlockClosure) ifTrue: [ class := BlockClosure ].
+    (#(ifTrue: ifFalse: ifTrue:ifFalse: ifFalse:ifTrue:) includes: message selector) ifTrue: [
+      ^'a condition must be true or false, not ' , class nameWithArticle ].
     ^class name asString , ' does not understand #' , message selector
   ]
 ]

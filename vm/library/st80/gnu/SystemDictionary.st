@@ -6,4 +6,5 @@ SystemDictionary extend [
       or: [
         (Symbol findInterned: 'make' , name) ifNil: [ false ] ifNotNil: [ :maker | self respondsTo: maker ] ]
   ]
+  makeCharacterArray [ ^String ]
 ]

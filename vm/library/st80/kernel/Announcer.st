@@ -27,4 +27,10 @@ Object subclass: Announcer [
     subscriptions asArray do: [ :each | each deliver: announcement ].
     ^announcement
   ]
+
+  weak [ ^self ]
+  when: aClass doOnce: aBlock for: subscriber [
+    | subscription |
+    ^subscription := self when: aClass do: [ :news | self removeSubscription: subscription. aBlock cull: news ] for: subscriber
+  ]
 ]

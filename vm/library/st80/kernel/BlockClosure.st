@@ -2,7 +2,7 @@ BlockClosure extend [
   isBlock [ ^true ]
   isClosure [ ^true ]
   argumentCount [ ^self numArgs ]
-  printOn: aStream [ aStream nextPutAll: 'a BlockClosure' ]
+  printOn: aStream [ aStream nextPutAll: (self sourceCode ifNil: [ 'a BlockClosure' ]) ]
 
   "Arguments that are left over are dropped, and those that are lacking are nil."
   valueWithPossibleArgs: arguments [
@@ -20,4 +20,9 @@ BlockClosure extend [
   doWhileFalse: condition [ ^self doWhileTrue: [ condition value not ] ]
   whileNil: aBlock [ ^[ self value isNil ] whileTrue: [ aBlock value ] ]
   whileNotNil: aBlock [ ^[ self value notNil ] whileTrue: [ aBlock value ] ]
+
+  valueWithPossibleArgument: argument [ ^self valueWithPossibleArgs: { argument } ]
+
+  "As it was written, with its brackets."
+  sourceCode [ <primitive: 'Closure>>source'> ]
 ]

@@ -17,7 +17,7 @@ Behavior subclass: ClassDescription [
   compile: source classified: category [
     | selector |
     selector := self compile: source.
-    category ifNotNil: [ self noteAt: ('>>' , selector) asSymbol put: category ].
+    category ifNotNil: [ self classify: selector under: category ].
     ^selector
   ]
   compile: source classified: category notifying: requestor [ ^self compile: source classified: category ]
@@ -26,7 +26,10 @@ Behavior subclass: ClassDescription [
   createGetMethod: name [ ^self compile: name , ' ^' , name ]
   createSetMethod: name [ ^self compile: name , ': newValue ' , name , ' := newValue' ]
   whichCategoryIncludesSelector: selector [
-    ^(self noteAt: ('>>' , selector) asSymbol) ifNotNil: [ :text | text asSymbol ]
+    | method |
+    method := self compiledMethodAt: selector ifAbsent: [ ^nil ].
+    ^((method pragmaAt: #category:) ifNil: [ self noteAt: (self noteKeyFor: selector) ] ifNotNil: [ :pragma | pragma argumentAt: 1 ])
+      ifNotNil: #asSymbol
   ]
 
   classSide [ ^self instanceSide class ]
@@ -45,4 +48,16 @@ Behavior subclass: ClassDescription [
         (pool isDictionary and: [ pool includesKey: name ]) ifTrue: [ ^pool ] ] ].
     ^nil
   ]
+
+  package [ ^Package named: ((self instanceSide noteAt: #package) ifNil: [ self category ifNil: [ 'Unpackaged' ] ]) ]
+  packageName [ ^self package name ]
+  protocolNameOfSelector: selector [ ^self whichCategoryIncludesSelector: selector ]
+  selectorsInProtocol: name [ ^self selectors asArray select: [ :each | (self whichCategoryIncludesSelector: each) = name ] ]
+  selectorsInCategory: name [ ^self selectorsInProtocol: name ]
+  methodsInProtocol: name [ ^(self selectorsInProtocol: name) collect: [ :each | self >> each ] ]
+  classify: selector under: name [ self noteAt: (self noteKeyFor: selector) put: name ]
+
+  "Both sides keep their notes in one table."
+  noteKeyFor: selector [ ^(self isMeta ifTrue: [ 'class>>' ] ifFalse: [ '>>' ]) , selector ]
+  protocolNames [ ^((self selectors collect: [ :each | self whichCategoryIncludesSelector: each ]) copyWithout: nil) copyWithoutDuplicates ]
 ]

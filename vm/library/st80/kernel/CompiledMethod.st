@@ -21,4 +21,14 @@ Object subclass: CompiledMethod [
   pragmas [ ^self pragmaParts collect: [ :each | Pragma selector: each first arguments: each last in: self ] ]
   pragmaAt: selector [ ^self pragmas detect: [ :each | each selector == selector ] ifNone: [ nil ] ]
   hasPragmaNamed: selector [ ^(self pragmaAt: selector) notNil ]
+
+  protocolName [ ^self category ]
+  package [ ^self methodClass package ]
+  origin [ ^self methodClass ]
+
+  argumentNames [
+    | words |
+    words := self sourceCode allRegexMatches: '\w+:?'.
+    ^(1 to: self numArgs) collect: [ :index | (words at: (self selector isBinary ifTrue: [ 1 ] ifFalse: [ index * 2 ])) asSymbol ]
+  ]
 ]

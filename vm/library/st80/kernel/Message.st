@@ -29,4 +29,6 @@ Object subclass: Message [
       index > 1 ifTrue: [ aStream space ].
       aStream nextPutAll: keyword; space; print: (arguments at: index) ]
   ]
+  hasArguments [ ^arguments notEmpty ]
+  asSendTo: receiver [ ^MessageSend receiver: receiver selector: selector arguments: arguments ]
 ]

@@ -46,4 +46,6 @@ Object subclass: MessageSend [
     super printOn: aStream.
     aStream nextPut: $(; print: selector; nextPutAll: ' -> '; print: receiver; nextPut: $)
   ]
+  value: first value: second value: third [ ^self valueWithArguments: { first. second. third } ]
+  cull: first cull: second cull: third [ ^self valueWithEnoughArguments: { first. second. third } ]
 ]

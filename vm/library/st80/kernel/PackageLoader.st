@@ -4,6 +4,6 @@ Object subclass: PackageLoader [
   PackageLoader class >> fileInPackages: names [ names do: [ :each | self fileInPackage: each ] ]
   PackageLoader class >> fileInPackage: name [
     (self canLoad: name) ifFalse: [
-      self error: 'GNU Smalltalk''s package ' , name , ' is not in the library; load its files with --load' ]
+      Warning signal: 'GNU Smalltalk''s package ' , name , ' is not in the library; load its files with --load' ]
   ]
 ]

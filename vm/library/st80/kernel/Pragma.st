@@ -42,4 +42,8 @@ Object subclass: Pragma [
   sendTo: anObject [ ^self message sendTo: anObject ]
   withArgumentsDo: aBlock [ ^aBlock valueWithArguments: arguments ]
   printOn: aStream [ aStream nextPut: $<; print: self message; nextPut: $> ]
+
+  Pragma class >> allNamed: aSymbol in: aClass sortedUsing: sortBlock [ ^(self allNamed: aSymbol in: aClass) sorted: sortBlock ]
+  Pragma class >> allNamed: aSymbol in: aClass sortedByArgument: index [ ^self allNamed: aSymbol from: aClass to: aClass sortedByArgument: index ]
+  argumentNamed: keyword [ ^arguments at: (selector keywords indexOf: keyword , ':') ]
 ]

@@ -106,4 +106,5 @@ VariableDictionary subclass: SystemDictionary [
     program := (self at: name) new.
     ^(program respondsTo: #run:) ifTrue: [ program run: arguments ] ifFalse: [ program run ]
   ]
+  allClassesAndTraits [ ^self allClasses ]
 ]

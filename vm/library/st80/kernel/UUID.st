@@ -32,6 +32,6 @@ ByteArray subclass: UUID [
     ^'-' join: (#((1 8) (9 12) (13 16) (17 20) (21 32))
       collect: [ :each | hex copyFrom: each first to: each last ])
   ]
-  printOn: aStream [ aStream nextPutAll: 'an UUID('; print: self asString; nextPut: $) ]
+  printOn: aStream [ aStream nextPutAll: self asString ]
   storeOn: aStream [ aStream nextPutAll: '(UUID fromString: '; print: self asString; nextPut: $) ]
 ]

@@ -4,6 +4,8 @@ Number subclass: Fraction [
 
   Fraction class >> numerator: top denominator: bottom [
     | divisor |
+    "A subclass may be the ratio of other things."
+    (self == Fraction or: [ top isInteger & bottom isInteger ]) ifFalse: [ ^self basicNew setNumerator: top denominator: bottom ].
     bottom = 0 ifTrue: [ ^top divideByZero ].
     divisor := (top gcd: bottom) * bottom sign.
     ^self coprime: top // divisor over: bottom // divisor
@@ -96,7 +98,7 @@ Number subclass: Fraction [
   floor [ ^numerator // denominator ]
 
   generality [ ^300 ]
-  coerce: number [ ^Fraction basicNew setNumerator: number numerator denominator: number denominator ]
+  coerce: number [ ^Fraction basicNew setNumerator: number asFraction numerator denominator: number asFraction denominator ]
   adaptToNumber: number andCompare: selector [
     number isFloat ifFalse: [ ^super adaptToNumber: number andCompare: selector ].
     ^number isFinite

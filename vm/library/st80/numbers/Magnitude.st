@@ -12,4 +12,9 @@ Object subclass: Magnitude [
     ^self = other ifTrue: [ 0 ] ifFalse: [ self < other ifTrue: [ -1 ] ifFalse: [ 1 ] ]
   ]
   clampBetween: low and: high [ ^self min: high max: low ]
+
+  beBetween: low and: high [ ^self min: high max: low ]
+  compareWith: other ifLesser: less ifEqual: same ifGreater: more [
+    ^({ less. same. more } at: (self threeWayCompareTo: other) + 2) value
+  ]
 ]

@@ -30,7 +30,9 @@ Magnitude subclass: Number [
   percent [ ^self / 100 ]
   divideByZero [ <hidden> ^ZeroDivide signalWithDividend: self ]
 
-  generality [ ^self subclassResponsibility ]
+  
+  "As in Pharo, a new kind of number gives way to any but an Integer, unless it says otherwise."
+  generality [ ^150 ]
   coerce: number [ ^self subclassResponsibility ]
   zero [ ^self - self ]
   unity [ ^self zero + 1 ]

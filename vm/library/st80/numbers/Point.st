@@ -86,4 +86,13 @@ Object subclass: Point [
   textOf: coordinate [
     ^coordinate isFraction ifTrue: [ coordinate storeString ] ifFalse: [ coordinate printString ]
   ]
+
+  isIntegerPoint [ ^x isInteger and: [ y isInteger ] ]
+  isFloatPoint [ ^x isFloat and: [ y isFloat ] ]
+  roundUpTo: grid [ ^(self / grid) ceiling * grid ]
+  roundDownTo: grid [ ^(self / grid) floor * grid ]
+  interpolateTo: other at: share [ ^self + (other - self * share) ]
+  reflectedAbout: center [ ^center * 2 - self ]
+  angleWith: other [ ^(self crossProduct: other) abs arcTan: (self dotProduct: other) ]
+  isInsideRectangle: rectangle [ ^rectangle containsPoint: self ]
 ]

@@ -157,4 +157,13 @@ Object subclass: Powers [
       (top / bottom - exact) abs <= tolerance ifTrue: [ ^top / bottom ].
       rest := (rest - whole) reciprocal ] repeat
   ]
+
+  "The exact value of the digits that the Float prints as."
+  Powers class >> decimalFractionFor: float [
+    | parts |
+    (float isFinite not or: [ float = 0.0 ]) ifTrue: [ ^float asFraction ].
+    parts := float abs shortestDigits substrings: 'e'.
+    ^(parts first copyWithout: $.) asNumber * float sign
+      * (10 raisedTo: parts last asNumber - (parts first copyAfter: $.) size)
+  ]
 ]

@@ -41,4 +41,15 @@ Object subclass: Primes [
       power := power * power \\ integer ].
     ^false
   ]
+
+  "In ascending order, each as often as it divides the integer."
+  Primes class >> factorsOf: integer [
+    | rest divisor |
+    rest := integer abs.
+    divisor := 2.
+    ^Array streamContents: [ :out |
+      [ divisor squared <= rest ] whileTrue: [
+        rest \\ divisor = 0 ifTrue: [ rest := rest // (out nextPut: divisor) ] ifFalse: [ divisor := divisor + 1 ] ].
+      rest > 1 ifTrue: [ out nextPut: rest ] ]
+  ]
 ]

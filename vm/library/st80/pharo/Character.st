@@ -12,4 +12,8 @@ Character extend [
   asHTMLString [ ^self asString asHTMLString ]
   hex [ ^self value hex ]
   leadingChar [ ^0 ]
+
+  isDoubleQuote [ ^self == $" ]
+  isSafeForHTTP [ ^self isAscii and: [ self isAlphaNumeric or: [ '.-_~' includes: self ] ] ]
+  printStringHex [ ^self value printStringHex ]
 ]

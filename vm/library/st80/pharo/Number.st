@@ -3,4 +3,13 @@ Number extend [
   reciprocalLogBase2 [ ^(self log: 2) reciprocal ]
   fractionalPart [ ^self fractionPart ]
   interpolateTo: other at: share [ ^self + (other - self * share) ]
+
+  isPowerOfTwo [ ^false ]
+  reduce [ ^self = self truncated ifTrue: [ self truncated ] ifFalse: [ self ] ]
+  asSmallPositiveDegrees [ ^self \\ 360 ]
+  asSmallAngleDegrees [ ^180 - (180 - self \\ 360) ]
+  degreeTan [ ^self degreesToRadians tan ]
+  adaptToPoint: point andSend: selector [ ^point perform: selector with: self @ self ]
+  Number class >> squeezeNumberOutOfString: text [ ^NumberParser squeezeNumberOutOfString: text ]
+  Number class >> squeezeNumberOutOfString: text ifFail: aBlock [ ^NumberParser squeezeNumberOutOfString: text onError: aBlock ]
 ]

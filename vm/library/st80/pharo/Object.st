@@ -7,4 +7,13 @@ Object extend [
   isMorph [ ^false ]
   isColor [ ^false ]
   isHeap [ ^false ]
+
+  isClassOrTrait [ ^self isClass ]
+  shouldBePrintedAsLiteral [ ^self isLiteral ]
+  displayStringOn: out [ out nextPutAll: self displayString ]
+  displayStringLimitedTo: limit [ ^self displayString truncateWithElipsisTo: limit ]
+  readSlotNamed: name [ ^self instVarNamed: name ]
+  writeSlotNamed: name value: value [ ^self instVarNamed: name put: value ]
+  split: sequence do: action [ (self split: sequence) do: action ]
+  join: elements [ ^{ self } join: elements ]
 ]

@@ -3,5 +3,5 @@ Array extend [
   Array class >> somNew: size withAll: source [ ^(self new: size) collect: [ :each | source value ] ]
   somIndexOf: anObject [ ^self indexOf: anObject ifAbsent: [ nil ] ]
   somCopyFrom: start [ ^self copyFrom: start to: self size ]
-  concatenation [ ^String streamContents: [ :stream | self do: [ :each | stream nextPutAll: each ] ] ]
+  somConcatenation [ ^String streamContents: [ :stream | self do: [ :each | stream nextPutAll: each ] ] ]
 ]

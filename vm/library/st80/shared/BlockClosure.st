@@ -13,4 +13,6 @@ BlockClosure extend [
 
   "If the time, a Duration or a Delay, runs out, the receiver is unwound and the other block answers."
   valueWithin: time onTimeout: aBlock [ ^time asDelay value: self onTimeoutDo: aBlock ]
+  valueNoContextSwitch [ ^self valueUnpreemptively ]
+  valueUninterruptably [ ^self valueUnpreemptively ]
 ]

@@ -13,4 +13,11 @@ Context extend [
     [ each notNil ] whileTrue: [ all add: each. each := each sender ].
     ^all
   ]
+
+  findContextSuchThat: test [
+    | each |
+    each := self.
+    [ each isNil or: [ test value: each ] ] whileFalse: [ each := each sender ].
+    ^each
+  ]
 ]

@@ -8,4 +8,5 @@ SharedQueue extend [
   "These two do not wait, and answer nil if there is nothing to take."
   peek [ ^Processor atomically: [ first ifNotNil: [ first at: 1 ] ] ]
   nextOrNil [ ^Processor atomically: [ available isSignaled ifTrue: [ self next ] ] ]
+  removeAll [ [ self isEmpty ] whileFalse: [ self next ] ]
 ]

@@ -1,4 +1,6 @@
 SystemDictionary extend [
   organization [ ^self at: #SystemOrganization ]
   makeSystemOrganization [ ^SystemOrganizer new ]
+  makeCharacterSequence [ ^String ]
+  makeUnicodeSymbol [ ^Symbol ]
 ]

@@ -6,4 +6,8 @@ Object subclass: FileLocator [
   FileLocator class >> root [ ^'/' asFileReference ]
   FileLocator class >> working [ ^self workingDirectory pathString asFile ]
   FileLocator class >> temporary [ ^self temp pathString asFile ]
+
+  FileLocator class >> cwd [ ^self workingDirectory ]
+  "There is no image. Programs keep their files beside it, so this is where they were started."
+  FileLocator class >> imageDirectory [ ^self workingDirectory ]
 ]

@@ -3,7 +3,7 @@ Object subclass: FileSystem [
   | store |
   FileSystem class >> store: aStore [ ^self new setStore: aStore ]
   FileSystem class >> disk [ ^self store: Files ]
-  FileSystem class >> memory [ ^self store: MemoryStore new ]
+  FileSystem class >> memory [ ^MemoryStore new fileSystem ]
   FileSystem class >> root [ ^self disk root ]
   FileSystem class >> workingDirectory [ ^self disk workingDirectory ]
   FileSystem class >> / path [ ^self disk / path ]

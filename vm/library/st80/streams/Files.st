@@ -28,4 +28,5 @@ Object subclass: Files [
 
   Files class >> reason [ <primitive: 'Image>>lastFailure'> ]
   Files class >> failOn: path [ <hidden> ^FileException signalOnFile: path because: self reason ]
+  Files class >> fileSystem [ ^FileSystem store: self ]
 ]

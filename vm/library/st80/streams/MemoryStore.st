@@ -1,7 +1,7 @@
 "Files that exist only in memory, with the protocol of Files. Entries maps each full name to #directory or to
 a stream that holds the file's bytes. A handle is that stream -> a position."
 Object subclass: MemoryStore [
-  | entries |
+  | entries fileSystem |
   initialize [ entries := Dictionary with: '/' -> #directory ]
   workingDirectory [ ^'/' ]
   flush [ ]
@@ -66,4 +66,5 @@ Object subclass: MemoryStore [
   read: handle count: count [ ^self with: handle do: [ :bytes | bytes next: count ] ]
   write: handle bytes: more count: count [ self with: handle do: [ :bytes | bytes next: count putAll: more ] ]
   truncate: handle to: size [ handle key with: (handle key contents forceTo: size paddingWith: 0) ]
+  fileSystem [ ^fileSystem ifNil: [ fileSystem := FileSystem store: self ] ]
 ]

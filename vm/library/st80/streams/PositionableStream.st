@@ -44,4 +44,8 @@ Stream subclass: PositionableStream [
     ^collection copyFrom: start to: position
   ]
   upToEnd [ ^self next: (readLimit - position max: 0) ]
+
+  setToStart [ self reset ]
+  upToPosition: place [ ^self next: place - self position ]
+  contentsOfEntireFile [ ^self contents ]
 ]

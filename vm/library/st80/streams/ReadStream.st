@@ -2,4 +2,5 @@
 PositionableStream subclass: ReadStream [
   ReadStream class >> with: sequence [ ^self on: sequence ]
   nextPut: element [ ^self shouldNotImplement ]
+  reset [ position := 0 ]
 ]

@@ -44,4 +44,6 @@ PositionableStream subclass: WriteStream [
   ensureNoSpace [ self peekLast == Character space ifTrue: [ self skip: -1 ] ]
   truncate [ readLimit := position ]
   ensureEndsWith: element [ (position = 0 or: [ self last = element ]) ifFalse: [ self nextPut: element ] ]
+  ensureCr [ self ensureEndsWith: Character cr ]
+  newLine [ self lf ]
 ]

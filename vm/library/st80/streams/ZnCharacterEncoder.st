@@ -7,8 +7,8 @@ Object subclass: ZnCharacterEncoder [
   ZnCharacterEncoder class >> ascii [ ^ZnByteEncoder named: 'ascii' below: 128 ]
   ZnCharacterEncoder class >> newForEncoding: name [
     | key |
-    key := (name asLowercase select: [ :each | each isAlphaNumeric ]) asSymbol.
-    (#(utf8 latin1 iso88591 ascii) includes: key) ifTrue: [ ^self perform: key ].
+    key := self canonicalEncodingIdentifier: name.
+    (self knownEncodingIdentifiers includes: key) ifTrue: [ ^self perform: key ].
     ^ZnCharacterEncodingError signal: 'the encoding ' , name , ' is not supported'
   ]
   asZnCharacterEncoder [ ^self ]
@@ -21,4 +21,14 @@ Object subclass: ZnCharacterEncoder [
   encodedByteCountFor: character [ ^self encodedByteCountForString: character asString ]
   encodedByteCountForString: text [ ^(self encodeString: text) size ]
   error: text [ ^ZnCharacterEncodingError signal: text ]
+
+  ZnCharacterEncoder class >> knownEncodingIdentifiers [ ^#(#utf8 #latin1 #iso88591 #ascii) ]
+  ZnCharacterEncoder class >> canonicalEncodingIdentifier: name [ ^(name asLowercase select: #isAlphaNumeric) asSymbol ]
+  ZnCharacterEncoder class >> handlesEncoding: name [
+    ^(self knownEncodingIdentifiers includes: (self canonicalEncodingIdentifier: name))
+      and: [ (self newForEncoding: name) isKindOf: self ]
+  ]
+  next: count putAll: text startingAt: start toStream: out [
+    start to: start + count - 1 do: [ :index | self nextPut: (text at: index) toStream: out ]
+  ]
 ]

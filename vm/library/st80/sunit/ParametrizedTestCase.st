@@ -23,4 +23,5 @@ TestCase subclass: ParametrizedTestCase [
         perform: (each key last = $: ifTrue: [ each key ] ifFalse: [ each key , ':' ]) asSymbol
         with: (each value isBlock ifTrue: [ each value cull: self ] ifFalse: [ each value ]) ]
   ]
+  parametersToUse [ ^parametersToUse ]
 ]

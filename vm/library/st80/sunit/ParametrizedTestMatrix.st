@@ -11,4 +11,9 @@ Object subclass: ParametrizedTestMatrix [
   ]
 
   expandMatrix [ ^cases asArray , (combinations ifNil: [ cases isEmpty ifTrue: [ #(()) ] ifFalse: [ #() ] ]) ]
+
+  * other [
+    ^self class new addCases: (self expandMatrix gather: [ :mine | other expandMatrix collect: [ :theirs | mine asArray , theirs ] ])
+  ]
+  addCases: several [ cases addAll: several ]
 ]

@@ -31,10 +31,10 @@ Object subclass: TestAsserter [
   shouldnt: aBlock description: text [ self deny: aBlock value description: text ]
 
   assert: actual equals: expected [
-    self assert: expected = actual description: [ self comparingStringBetween: actual and: expected ]
+    self assert: actual = expected description: [ self comparingStringBetween: actual and: expected ]
   ]
-  assert: actual equals: expected description: text [ self assert: expected = actual description: text ]
-  deny: actual equals: expected [ self check: expected ~= actual got: actual but: 'not ' expected: expected ]
+  assert: actual equals: expected description: text [ self assert: actual = expected description: text ]
+  deny: actual equals: expected [ self check: actual ~= expected got: actual but: 'not ' expected: expected ]
   assert: actual identicalTo: expected [
     self check: expected == actual got: actual but: 'the very object ' expected: expected
   ]
@@ -152,4 +152,12 @@ Object subclass: TestAsserter [
     self should: aBlock raise: selector withExceptionDo: [ :exception |
       self assert: exception messageText equals: text ]
   ]
+  skipOnPharoCITestingEnvironment [ ^self ]
+
+  "Cuis's spellings"
+  assert: actual isCloseTo: expected [ self assert: actual closeTo: expected ]
+  assert: collection includes: element [ self check: (collection includes: element) got: collection but: 'it to include ' expected: element ]
+  should: aBlock raise: selector withExceptionDo: check description: text [ self should: aBlock raise: selector withExceptionDo: check ]
+  shouldFail: aBlock [ self should: aBlock raise: Error ]
+  shouldntFail: aBlock [ self shouldnt: aBlock raise: Error ]
 ]

@@ -92,4 +92,5 @@ TestAsserter subclass: TestCase [
   run: aResult [ aResult runCase: self ]
   debug [ [ self runCase ] ensure: [ TestResource resetResources: self resources ] ]
   allTestsDo: aBlock [ aBlock value: self ]
+  testSelector [ ^testSelector ]
 ]

@@ -5,4 +5,8 @@ Set subclass: CharacterSet [
   do: action [ (array reject: [ :entry | entry isNil ]) sort do: action ]
   collect: transform [ ^self collect: transform into: Set new ]
   asString [ ^String withAll: self ]
+
+  complement [ ^CharacterSetComplement of: self ]
+  hasWideCharacters [ ^self anySatisfy: [ :each | each isOctetCharacter not ] ]
+  CharacterSet class >> nonSeparators [ ^self separators complement ]
 ]

@@ -84,4 +84,6 @@ Object subclass: RxMatcher [
       place := range stop + 1 ].
     gapAction value: (aString copyFrom: place)
   ]
+  "Nil if nothing matched, and nil for each group that took no part."
+  subexpressionRanges [ ^found ifNotNil: [ found pairsCollect: [ :first :end | end ifNotNil: [ first to: end - 1 ] ] ] ]
 ]

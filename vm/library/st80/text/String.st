@@ -44,7 +44,7 @@ ArrayedCollection subclass: String [
   ]
   asSymbol [ <primitive: 'Text>>asSymbol'> ]
   utf8Encoded [ <primitive: 'Text>>utf8Encoded'> ]
-  numArgs [ ^self isSelector ifTrue: [ self asSymbol argumentCount ] ifFalse: [ -1 ] ]
+  numArgs [ ^self asSymbol numArgs ]
 
   "Comparing"
   < other [ ^(self threeWayCompareTo: other) < 0 ]

@@ -18,7 +18,7 @@ String subclass: Symbol [
   uncapitalized [ ^super uncapitalized asSymbol ]
 
   "As a selector"
-  argumentCount [ <primitive: 'String>>numArgs'> ]
+  basicNumArgs [ <primitive: 'String>>numArgs'> ]
   isUnary [ ^self numArgs = 0 ]
   isKeyword [ ^self notEmpty and: [ self last == $: ] ]
   isBinary [ ^self notEmpty and: [ self first isSpecial ] ]
@@ -29,7 +29,7 @@ String subclass: Symbol [
       ifTrue: [ (self substrings: ':') collect: [ :each | each , ':' ] ]
       ifFalse: [ { self asString } ]
   ]
-  asMutator [ ^(self copyWith: $:) asSymbol ]
+  asMutator [ ^self isKeyword ifTrue: [ self ] ifFalse: [ (self copyWith: $:) asSymbol ] ]
   asSimpleSetter [ ^self asMutator ]
   asSimpleGetter [ ^(self withoutSuffix: ':') asSymbol ]
 
@@ -45,4 +45,11 @@ String subclass: Symbol [
     out nextPut: $#.
     self isSelector ifTrue: [ out nextPutAll: self ] ifFalse: [ super storeOn: out ]
   ]
+
+  cull: receiver cull: other [ ^receiver perform: self withEnoughArguments: { other } ]
+  cull: receiver cull: second cull: third [ ^receiver perform: self withEnoughArguments: { second. third } ]
+  asAccessor [ ^self asSimpleGetter ]
+  isTestSelector [ ^self isUnary and: [ self beginsWith: 'test' ] ]
+  numArgs [ ^self isSelector ifTrue: [ self basicNumArgs ] ifFalse: [ -1 ] ]
+  argumentCount [ ^self basicNumArgs ]
 ]

@@ -35,4 +35,21 @@ Object subclass: TextConverter [
       previous := value ].
     ^(text beginsWith: '-') ifTrue: [ total negated ] ifFalse: [ total ]
   ]
+
+  "Breaks lines between words where it can."
+  TextConverter class >> wrap: text at: width [
+    width >= 1 ifFalse: [ ^self error: 'a line must have room for a character' ].
+    ^(text lines gather: [ :line | self piecesOf: line within: width ]) joinUsing: Character cr
+  ]
+  TextConverter class >> piecesOf: line within: width [
+    | pieces start |
+    pieces := OrderedCollection new.
+    start := 1.
+    [ line size - start >= width ] whileTrue: [
+      | gap |
+      gap := (line copyFrom: start to: start + width) findLast: #isSeparator.
+      pieces add: (line copyFrom: start to: start + (gap = 0 ifTrue: [ width ] ifFalse: [ gap - 1 ]) - 1).
+      start := start + (gap = 0 ifTrue: [ width ] ifFalse: [ gap ]) ].
+    ^pieces add: (line copyFrom: start); yourself
+  ]
 ]

@@ -90,4 +90,15 @@ Magnitude subclass: CalendarMagnitude [
       nextPut: $-;
       nextPutAll: self dayOfMonth asTwoCharacterString
   ]
+
+  asWeek [ ^Week starting: self ]
+  asMonth [ ^Month starting: self ]
+  asYear [ ^Year starting: self ]
+  dayMonthYearDo: action [ ^action value: self dayOfMonth value: self month value: self year ]
+  firstDayOfMonth [ ^self dayOfYear - self dayOfMonth + 1 ]
+  isBefore: other [ ^self < other ]
+  isAfter: other [ ^self > other ]
+  isOnOrBefore: other [ ^self <= other ]
+  isOnOrAfter: other [ ^self >= other ]
+  to: end [ ^Timespan starting: self ending: end ]
 ]

@@ -80,4 +80,17 @@ CalendarMagnitude subclass: Date [
       do: [ :each | aStream nextPutAll: (fields at: each) ]
       separatedBy: [ (format at: 4) = 0 ifFalse: [ aStream nextPut: (format at: 4) ] ]
   ]
+
+  Date class >> starting: moment [ ^moment asDate ]
+  Date class >> readFrom: source pattern: pattern [ ^(TimeParser on: source) nextDateLike: pattern ]
+  onNextMonth [ ^self addMonths: 1 ]
+  onPreviousMonth [ ^self addMonths: -1 ]
+  "The latest earlier day of that name."
+  previous: dayName [ ^self subtractDays: self dayOfWeek - (Date dayOfWeek: dayName) - 1 \\ 7 + 1 ]
+  duration [ ^1 day ]
+  end [ ^self next start - 1 nanoSecond ]
+  equals: other [ ^self = other ]
+
+  "A Date has no time zone."
+  translateTo: offset [ ^self ]
 ]

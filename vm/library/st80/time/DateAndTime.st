@@ -135,4 +135,23 @@ CalendarMagnitude subclass: DateAndTime [
     offset seconds = 0 ifFalse: [ aStream nextPut: $:; print: offset seconds abs floor ]
   ]
   storeOn: aStream [ aStream print: self displayString; nextPutAll: ' asDateAndTime' ]
+
+  DateAndTime class >> midnight [ ^self today ]
+  DateAndTime class >> noon [ ^self now noon ]
+  DateAndTime class >> tomorrow [ ^self today + 1 day ]
+  DateAndTime class >> yesterday [ ^self today - 1 day ]
+  DateAndTime class >> year: year month: month [ ^self year: year month: month day: 1 ]
+  DateAndTime class >> year: year month: month day: day hour: hour minute: minute offset: aDuration [
+    ^self year: year month: month day: day hour: hour minute: minute second: 0 offset: aDuration
+  ]
+  DateAndTime class >> julianDayNumber: count [ ^(Date julianDayNumber: count) asDateAndTime ]
+  DateAndTime class >> fromSeconds: since1901 offset: aDuration [ ^(self fromSeconds: since1901) offset: aDuration ]
+  DateAndTime class >> readTimezoneOffsetFrom: aStream [ ^(TimeParser on: aStream) nextOffset ]
+  asDuration [ ^self asTime asDuration ]
+  asNanoSeconds [ ^self asDuration asNanoSeconds ]
+  secondsSinceMidnight [ ^self asTime asSeconds ]
+  duration [ ^Duration zero ]
+  to: end by: step do: action [ (self to: end) every: step do: action ]
+  DateAndTime class >> localTimeZone [ ^TimeZone local ]
+  timeZone [ ^TimeZone offset: offset ]
 ]

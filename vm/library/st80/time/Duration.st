@@ -83,4 +83,17 @@ Magnitude subclass: Duration [
     (Time fromSeconds: seconds abs) print24On: aStream
   ]
   storeOn: aStream [ aStream nextPutAll: '(Duration seconds: '; nextPutAll: seconds storeString; nextPut: $) ]
+
+  Duration class >> years: count [ ^self days: count * 365 ]
+  wholeMilliseconds [ ^self nanoSeconds quo: 1000000 ]
+  wholeMicroseconds [ ^(self nanoSeconds quo: 1000) rem: 1000 ]
+  wholeNanoseconds [ ^self nanoSeconds rem: 1000 ]
+  humanReadablePrintString [
+    | counts words |
+    counts := { self days. self hours. self minutes. self seconds truncated. self wholeMilliseconds. self wholeMicroseconds. self wholeNanoseconds }.
+    words := counts
+      with: #('day' 'hour' 'minute' 'second' 'millisecond' 'microsecond' 'nanosecond')
+      collect: [ :count :unit | count = 0 ifFalse: [ count printString , ' ' , (unit asPluralBasedOn: count abs) ] ].
+    ^((words copyWithout: nil) joinUsing: ' ') ifEmpty: [ '0 seconds' ]
+  ]
 ]

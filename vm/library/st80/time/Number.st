@@ -17,4 +17,6 @@ Number extend [
   microseconds [ ^self microSeconds ]
   nanoSecond [ ^self nanoSeconds ]
   asDuration [ ^self seconds ]
+  years [ ^Duration years: self ]
+  year [ ^self years ]
 ]

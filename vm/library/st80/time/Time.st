@@ -99,4 +99,11 @@ Magnitude subclass: Time [
     aStream nextPut: $.; nextPutAll: (digits copyFrom: 1 to: (digits findLast: [ :each | each ~= $0 ]))
   ]
   storeOn: aStream [ aStream nextPutAll: '(Time fromSeconds: '; nextPutAll: seconds storeString; nextPut: $) ]
+
+  Time class >> seconds: count [ ^self fromSeconds: count ]
+  Time class >> seconds: count nanoSeconds: nanos [ ^self fromSeconds: nanos / 1000000000 + count ]
+  asNanoSeconds [ ^self asDuration asNanoSeconds ]
+  asMilliseconds [ ^self asMilliSeconds ]
+  asDateAndTime [ ^DateAndTime date: Date today time: self ]
+  hhmm24 [ ^self hour asTwoCharacterString , self minute asTwoCharacterString ]
 ]

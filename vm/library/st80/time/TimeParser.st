@@ -112,4 +112,19 @@ Object subclass: TimeParser [
     ^Error signal: 'reading a date or time: expected ' , what
       , ' after character ' , source position printString
   ]
+
+  "In the pattern, a run of y, m or d stands for that many digits, or a single one for any number. Two digits are a year from 2000."
+  nextDateLike: pattern [
+    | fields |
+    fields := Dictionary new.
+    (pattern piecesCutWhere: [ :a :b | a ~= b ]) do: [ :run |
+      ('ymd' includes: run first)
+        ifTrue: [
+          | digits |
+          digits := run size = 1 ifTrue: [ self nextDigits ] ifFalse: [ source next: run size ].
+          (digits isAllDigits and: [ digits size >= run size ]) ifFalse: [ self expected: 'a digit' ].
+          fields at: run first put: digits asNumber + (run = 'yy' ifTrue: [ 2000 ] ifFalse: [ 0 ]) ]
+        ifFalse: [ (source nextMatchAll: run) ifFalse: [ self expected: run printString ] ] ].
+    ^Date year: (fields at: $y) month: (fields at: $m) day: (fields at: $d)
+  ]
 ]

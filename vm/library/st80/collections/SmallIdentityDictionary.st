@@ -1,0 +1,4 @@
+"A SmallDictionary that compares keys with ==."
+SmallDictionary subclass: SmallIdentityDictionary [
+  dictionaryClass [ ^IdentityDictionary ]
+]

@@ -1,0 +1,4 @@
+Character extend [
+  * count [ ^String new: count withAll: self ]
+  isPathSeparator [ ^self == $/ ]
+]

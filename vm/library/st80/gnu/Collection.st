@@ -1,0 +1,4 @@
+Collection extend [
+  empty [ self removeAll ]
+  displayLines [ self do: [ :each | each displayNl ] ]
+]

@@ -1,0 +1,5 @@
+Date extend [
+  shortMonthName [ ^self monthAbbreviation asSymbol ]
+  daysLeftInMonth [ ^self daysInMonth - self dayOfMonth ]
+  lastDayOfMonth [ ^self addDays: self daysLeftInMonth ]
+]

@@ -1,0 +1,20 @@
+String extend [
+  =~ regex [ ^RegexResults of: regex in: self from: 1 ]
+  searchRegex: regex [ ^self =~ regex ]
+  searchRegex: regex startingAt: start [ ^RegexResults of: regex in: self from: start ]
+  matchRegex: regex [ ^self matchesRegex: regex ]
+  indexOfRegex: regex [ ^self indexOfRegex: regex ifAbsent: [ nil ] ]
+  indexOfRegex: regex ifAbsent: absentBlock [ ^(self =~ regex) ifMatched: [ :found | found matchInterval ] ifNotMatched: absentBlock ]
+  occurrencesOfRegex: regex [ ^(self allRegexMatches: regex) size ]
+  allOccurrencesOfRegex: regex [ ^self allRegexMatches: regex ]
+  allOccurrencesOfRegex: regex do: action [ self regex: regex matchesDo: action ]
+  onOccurrencesOfRegex: regex do: action [ RegexResults allOf: regex in: self do: action ]
+  replacingRegex: regex with: template [
+    ^(self =~ regex) ifMatched: [ :found | self copyReplaceFrom: found from to: found to with: template % found ] ifNotMatched: [ self copy ]
+  ]
+  copyReplacingRegex: regex with: template [ ^self replacingRegex: regex with: template ]
+
+  asUnicodeString [ ^self ]
+  indexOfString: part [ ^self findString: part ]
+  isNumeric [ ^NumberParser isNumber: self ]
+]

@@ -1,0 +1,3 @@
+Fraction extend [
+  isPowerOfTwo [ ^numerator = 1 and: [ denominator isPowerOfTwo ] ]
+]

@@ -1,0 +1,5 @@
+Character extend [
+  Character class >> newLineCharacter [ ^self lf ]
+  numericValue [ ^self value ]
+  isLineSeparator [ ^self isLineBreak ]
+]

@@ -1,0 +1,10 @@
+Collection extend [
+  product [ ^self inject: 1 into: [ :product :each | product * each ] ]
+  mean [ ^self average ]
+  asSortedArray [ ^self asNewArray sort ]
+  intersects: elements [ ^self includesAny: elements ]
+  groupBy: keyBlock [ ^self groupedBy: keyBlock ]
+  groupBy: keyBlock having: test [ ^self groupedBy: keyBlock having: test ]
+  joinSeparatedBy: separator [ ^self joinUsing: separator ]
+  collect: transform andFold: combine [ ^(self asArray collect: transform) fold: combine ]
+]

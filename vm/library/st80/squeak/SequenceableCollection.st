@@ -1,0 +1,11 @@
+SequenceableCollection extend [
+  withoutDuplicates [ ^self copyWithoutDuplicates ]
+  copyFrom: start count: count [ ^self copyFrom: start to: start + count - 1 ]
+  cumsum [ | sum | sum := 0. ^self collect: [ :each | sum := sum + each ] ]
+  indexOfMax [ ^self indexOf: self max ]
+  indexOfMin [ ^self indexOf: self min ]
+  splitBy: separator [ ^self splitOn: separator ]
+  concatenation [ ^self gather: #yourself ]
+  SequenceableCollection class >> streamContents: writer estimatedSize: size [ ^self new: size streamContents: writer ]
+  indexOfAnyIn: elements startingAt: start ifAbsent: absentBlock [ ^self indexOfAnyOf: elements startingAt: start ifAbsent: absentBlock ]
+]
