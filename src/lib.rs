@@ -13,6 +13,7 @@ mod list;
 mod profile;
 mod programs;
 mod repl;
+mod subject;
 mod testing;
 
 use std::ffi::OsString;
@@ -46,7 +47,7 @@ enum Command {
     Test(testing::Arguments),
     /// List strategies, workloads or claims, one a line
     List { what: list::What },
-    /// Show the call sites, hot methods, allocation sites and collections of a program or workload
+    /// Show where a program's time goes, with a flame graph, and its call sites and allocation sites
     Profile(profile::Arguments),
     /// Check that strategies give every program its right behaviour
     Conform(conformance::Arguments),

@@ -10,6 +10,7 @@ use std::time::Instant;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand};
 use cpu_time::ProcessTime;
+use somlab_results::INTERPRETER;
 use somlab_strategies::{Registry, Setup, SetupError, Spec, parse_size, parse_tier};
 use somlab_vm::{Dialect, Error, Optimizations, Options, Sandbox, Tier, Vm};
 
@@ -55,7 +56,7 @@ pub enum Command {
     },
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct Machine {
     /// SOM, or Smalltalk-80 [default: st80 for .st files and packages, and else som]
     #[arg(long, value_name = "NAME", ignore_case = true, value_parser = PossibleValuesParser::new(Dialect::NAMES).try_map(|name| name.parse::<Dialect>()))]
@@ -111,6 +112,12 @@ pub struct Machine {
     /// Real time that the sandbox allows
     #[arg(long, value_name = "N", default_value_t = 30, requires = "sandbox")]
     max_seconds: u64,
+    /// Whether the program's output is thrown away.
+    #[arg(skip)]
+    pub is_silent: bool,
+    /// Whether the process makes another VM after this one.
+    #[arg(skip)]
+    pub is_followed: bool,
 }
 
 pub fn run(command: Command, registry: &Registry) -> ExitCode {
@@ -211,6 +218,25 @@ impl Machine {
         self.load.extend(paths);
     }
 
+    pub fn is_native_by_choice(&self) -> Result<bool, SetupError> {
+        Ok(self
+            .tier
+            .as_ref()
+            .map(parse_tier)
+            .transpose()?
+            .is_some_and(|it| it != Tier::Interpreter))
+    }
+
+    pub fn writes_counts(&self) -> bool {
+        self.stats.is_some()
+    }
+
+    /// For a run without probes, which one that counts may follow. Both must have the same tier.
+    pub fn for_first_run(&self) -> Self {
+        let tier = self.tier.clone().or_else(|| INTERPRETER.parse().ok());
+        Self { tier, stats: None, is_followed: true, ..self.clone() }
+    }
+
     /// That which was asked for, or else that of the files to load.
     pub fn dialect(&self) -> Dialect {
         self.dialect.unwrap_or(if self.load.is_empty() { Dialect::Som } else { Dialect::St80 })
@@ -304,6 +330,8 @@ impl Machine {
             sandbox,
             max_steps,
             max_seconds,
+            is_silent,
+            is_followed,
             _c,
         } = self;
         let heap = heap.or(sandbox.then_some(SANDBOX_HEAP));
@@ -312,13 +340,6 @@ impl Machine {
         let probes = base.probes || stats.is_some();
         let usual = if probes { "interpreter" } else { "native" };
         let tier = parse_tier(&tier.unwrap_or(usual.parse()?))?;
-        if base.probes && tier != Tier::Interpreter {
-            return Err(
-                "only the interpreter has the profiler's instruments; `perf` can name native code"
-                    .to_owned()
-                    .into(),
-            );
-        }
         let mut options = Options {
             dialect,
             class_path,
@@ -337,6 +358,10 @@ impl Machine {
         }
         without.iter().try_for_each(|name| options.optimizations.set(name, false))?;
         let mut vm = registry.build(&Setup { dispatch, gc, heap, options })?;
+        if is_silent {
+            vm.set_output(Box::new(io::sink()));
+            vm.set_error_output(Box::new(io::sink()));
+        }
 
         // Created first, so that a long run does not end in a path that cannot be written.
         let refuse =
@@ -356,8 +381,10 @@ impl Machine {
             file.write_all(format!("{json:#}\n").as_bytes())
                 .map_err(|error| refuse(&path, error))?;
         }
-        // The process is about to end, and freeing each class and method would only delay it.
-        std::mem::forget(vm);
+        if !is_followed {
+            // The process is about to end, and freeing each class and method would only delay it.
+            std::mem::forget(vm);
+        }
         outcome
     }
 }

@@ -121,6 +121,17 @@ impl Configuration {
         !self.is_outside() && self.tier != INTERPRETER
     }
 
+    /// As `somlab explain` takes them, such as `dispatch=pic gc=semispace heap=auto tier=native`.
+    pub fn settings(&self) -> String {
+        let Self { vm, dispatch, gc, heap, tier, disabled, .. } = self;
+        let usual = format!("dispatch={dispatch} gc={gc} heap={heap} tier={tier}");
+        match &**disabled {
+            _ if self.is_outside() => format!("vm={vm}"),
+            NOTHING_DISABLED => usual,
+            _ => format!("{usual} disable={disabled}"),
+        }
+    }
+
     /// The levels of the given axes in words, such as `pic / semispace`.
     pub fn label(&self, axes: &[Axis]) -> String {
         let set = axes.iter().filter(|&&axis| !self.level(axis).is_empty());

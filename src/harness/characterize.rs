@@ -30,11 +30,7 @@ pub fn run(
 
     let (launcher, observer) = (super::launcher()?, super::launcher_of(super::OBSERVER_COMMAND)?);
     let (bar, gc) = (super::progress_bar(), Setup::default().gc.to_string());
-    let rows = characterize(plan, &gc, [&launcher, &observer], &|progress| {
-        bar.set_length(progress.total as u64);
-        bar.set_position(progress.done as u64);
-        bar.set_message(progress.stage.to_owned());
-    })?;
+    let rows = characterize(plan, &gc, [&launcher, &observer], &|it| super::show(&bar, it))?;
     drop(bar);
     super::announce(&write_characteristics(&rows, &gc, &command_line(), out)?);
     Ok(super::exit_status(rows.iter().filter_map(|row| row.failure.as_ref())))

@@ -66,9 +66,23 @@ pub fn failures(results: &Results) -> impl Iterator<Item = &Failure> {
 
 /// The command as the user could type it again.
 pub fn command_line() -> String {
-    let arguments: Vec<String> =
-        env::args_os().skip(1).map(|word| word.to_string_lossy().into()).collect();
-    format!("somlab {}", shlex::try_join(arguments.iter().map(String::as_str)).unwrap_or_default())
+    command_line_without(&[]).concat()
+}
+
+/// The same without those options and their values, in two halves between which others can go.
+pub fn command_line_without(options: &[&str]) -> [String; 2] {
+    let mut words = env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    let (mut halves, mut half) = (["somlab".to_owned(), String::new()], 0);
+    while let Some(word) = words.next() {
+        half |= usize::from(word == "--");
+        let (option, has_value) = word.split_once('=').map_or((&*word, false), |it| (it.0, true));
+        if half == 1 || !options.contains(&option) {
+            halves[half] += &format!(" {}", shlex::try_quote(&word).unwrap_or_default());
+        } else if !has_value {
+            words.next();
+        }
+    }
+    halves
 }
 
 pub fn fresh_folder(started: &str) -> PathBuf {

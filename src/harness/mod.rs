@@ -3,7 +3,8 @@
 mod characterize;
 mod check;
 mod compare;
-mod measuring;
+mod explain;
+pub(crate) mod measuring;
 mod minheap;
 mod operands;
 mod reproduce;
@@ -19,10 +20,13 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use somlab_reports::Written;
 use somlab_results::{Failure, Status, merge};
 use somlab_strategies::Registry;
-use somlab_workloads::{Error, Exported, Launcher, serve_job, serve_observation};
+use somlab_workloads::{
+    Error, Exported, Launcher, Progress, serve_job, serve_observation, serve_sampling,
+};
 
 const CHILD_COMMAND: &str = "measure-job";
 const OBSERVER_COMMAND: &str = "observe-job";
+const SAMPLER_COMMAND: &str = "sample-job";
 
 #[derive(Subcommand)]
 #[command(defer = true)]
@@ -34,6 +38,8 @@ pub enum Command {
         /// A folder written by `compare` or `merge`
         folder: PathBuf,
     },
+    /// Say why a program takes another time under two settings, or in two results folders
+    Explain(explain::Arguments),
     /// Find the smallest heap in which each workload runs under each collector
     Minheap(minheap::Arguments),
     /// Tabulate what kind of program each workload is, and how far they differ
@@ -73,6 +79,8 @@ pub enum Command {
     MeasureJob { job: String },
     #[command(name = OBSERVER_COMMAND, hide = true)]
     ObserveJob { job: String },
+    #[command(name = SAMPLER_COMMAND, hide = true)]
+    SampleJob { job: String },
 }
 
 pub fn run(command: Command, registry: &Registry) -> ExitCode {
@@ -88,6 +96,7 @@ fn execute(command: Command, registry: &Registry) -> Result<u8, Error> {
     let unserved = |source| Error::Launch { program: "the job".into(), source };
     match command {
         Command::Compare(arguments) => return compare::run(&arguments, registry),
+        Command::Explain(arguments) => return explain::run(&arguments, registry),
         Command::Minheap(arguments) => return minheap::run(&arguments, registry),
         Command::Characterize(arguments) => return characterize::run(&arguments, registry),
         Command::Reproduce(arguments) => return reproduce::run(&arguments, registry),
@@ -107,6 +116,7 @@ fn execute(command: Command, registry: &Registry) -> Result<u8, Error> {
         }
         Command::MeasureJob { job } => serve_job(&job, registry).map_err(unserved)?,
         Command::ObserveJob { job } => serve_observation(&job, registry).map_err(unserved)?,
+        Command::SampleJob { job } => serve_sampling(&job, registry).map_err(unserved)?,
     }
     Ok(0)
 }
@@ -130,6 +140,12 @@ fn progress_bar() -> ProgressBar {
     ProgressBar::no_length()
         .with_style(style.expect("the template is valid"))
         .with_finish(ProgressFinish::AndClear)
+}
+
+fn show(bar: &ProgressBar, progress: Progress) {
+    bar.set_length(progress.total as u64);
+    bar.set_position(progress.done as u64);
+    bar.set_message(progress.stage.to_owned());
 }
 
 fn announce(report: &Written) {

@@ -13,6 +13,10 @@ pub(super) struct Preload {
 }
 
 impl Preload {
+    pub(super) fn paths(&self) -> &[PathBuf] {
+        &self.load
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.load.is_empty()
     }

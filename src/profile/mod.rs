@@ -1,17 +1,31 @@
 //! `somlab profile`.
+//!
+//! Counting takes time, so a program runs twice: once for the sampler, and once with the probes on.
 
 mod tables;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::{Duration, Instant};
 
-use somlab_reports::table::Table;
+use somlab_reports::profile::{CallTree, Section, profile_page, time_sections};
+use somlab_reports::units::{Unit, counted};
+use somlab_reports::write_file;
+use somlab_results::PAGE;
 use somlab_strategies::{Registry, SetupError};
-use somlab_vm::{Dialect, Error, Options, Vm};
-use somlab_workloads::{ITERATE, TestRun, standalone};
+use somlab_vm::profile::{Profile, TimeProfile};
+use somlab_vm::{Error, Options, Pause, Vm};
+use somlab_workloads::{SAMPLING_INTERVAL, call_tree, caution_of};
 
+use crate::harness::measuring::command_line;
 use crate::programs::{Machine, report};
+use crate::subject::{Subject, Task};
+
+/// A workload is sampled for this long, unless `--iterations` is given.
+const ENOUGH_TIME: Duration = Duration::from_secs(1);
+/// With fewer samples, a share can be five points out.
+const FEW_SAMPLES: u64 = 400;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -20,84 +34,132 @@ pub struct Arguments {
     /// Rows of each table to show
     #[arg(long, value_name = "N", default_value_t = 10)]
     top: usize,
-    /// Iterations of a workload, of tests or of --eval
-    #[arg(long, value_name = "N", default_value_t = 3)]
-    iterations: u32,
-    /// A new or empty folder for the whole tables, and for the folded stacks of a flame graph
+    /// Run once, and either sample the time or count events [default: both, in two runs]
+    #[arg(long, value_name = "WHAT")]
+    only: Option<Pass>,
+    /// A new or empty folder for the flame graph, the whole tables and the folded stacks
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// Profile these statements, and no program
-    #[arg(long, value_name = "STATEMENTS", allow_hyphen_values = true, conflicts_with = "program")]
-    eval: Option<String>,
-    /// Load the file and profile its SUnit tests, as for a package
-    #[arg(long, conflicts_with = "eval")]
-    tests: bool,
-    /// A workload such as trees:depth=10, a package of tests, or a program's file and its arguments
-    #[arg(required_unless_present = "eval", trailing_var_arg = true, value_names = ["FILE|PACKAGE|WORKLOAD", "ARGS"], num_args = 1..)]
-    program: Vec<String>,
+    #[command(flatten)]
+    subject: Subject,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Pass {
+    Time,
+    Counts,
+}
+
+/// What one run found. A program that fails has a profile too, up to its failure.
+struct Run<P> {
+    profile: P,
+    pauses: Vec<Pause>,
+    iterations: u32,
+    has_had_effects: bool,
+    outcome: Result<(), Error>,
+}
+
+#[derive(Default)]
+struct Findings {
+    notes: Vec<String>,
+    tree: Option<CallTree>,
+    sections: Vec<Section>,
+    folded_stacks: String,
 }
 
 pub fn run(arguments: Arguments, registry: &Registry) -> ExitCode {
     profile(arguments, registry).map_or_else(report, |()| ExitCode::SUCCESS)
 }
 
-fn profile(
-    Arguments { mut machine, top, iterations, out, eval, tests, program }: Arguments,
-    registry: &Registry,
-) -> Result<(), SetupError> {
-    let base = Options { probes: true, ..Options::default() };
+fn profile(arguments: Arguments, registry: &Registry) -> Result<(), SetupError> {
+    let Arguments { mut machine, top, only, out, subject } = arguments;
+    let (is_native, mut findings) = (machine.is_native_by_choice()?, Findings::default());
+    let only = only.or((!Vm::CAN_SAMPLE && !is_native).then_some(Pass::Counts));
+    if is_native && only == Some(Pass::Counts) {
+        return Err("only the interpreter counts events; drop --only counts or --tier"
+            .to_owned()
+            .into());
+    }
+    let wants_counts = !is_native && only != Some(Pass::Time);
+    if !wants_counts && machine.writes_counts() {
+        return Err("--stats belongs to the run that counts, and there is none with --tier native or --only time".to_owned().into());
+    }
     out.as_deref().map(claim_folder).transpose()?;
-    if let Some(statements) = eval {
-        // Printing the value would run methods that are not the program's.
-        let statements = format!("[{statements}\n] value. nil");
-        let once = |vm: &mut Vm| vm.evaluate_to_data(&statements).map(drop);
-        return machine.run_with(registry, base, |vm| {
-            watch(vm, top, out, |vm| (0..iterations).try_for_each(|_| once(vm)))
-        });
-    }
-    let (word, arguments) = (&program[0], &program[1..]);
-    let workload = standalone(word)?.filter(|_| !tests);
-    if workload.is_none() && !tests && !is_package(word.as_ref()) {
-        let program = machine
-            .program(word)
-            .map_err(|error| format!("{error}; nor is it in `somlab list workloads`"))?;
-        return machine
-            .run_with(registry, base, |vm| watch(vm, top, out, |vm| program.run(vm, arguments)));
-    }
-    if let Some(extra) = arguments.first() {
-        return Err(format!("{word} takes no `{extra}`; put options before it, and write a workload's parameters as name:key=value").into());
-    }
-    let Some(workload) = workload else {
-        machine.load_also([PathBuf::from(word)]);
-        let once = |vm: &mut Vm| TestRun::default().run(vm).map(drop);
-        return machine.run_with(registry, base, |vm| {
-            watch(vm, top, out, |vm| (0..iterations).try_for_each(|_| once(vm)))
-        });
+
+    let sample = |machine: Machine| {
+        observe(&subject, machine, registry, false, |vm, task| sample(vm, task, &subject))
     };
-    if machine.dialect() != Dialect::Som {
-        return Err(format!("{word} is a SOM program, and takes no Smalltalk-80").into());
+    let timed =
+        (only != Some(Pass::Counts)).then(|| sample(machine.for_first_run())).transpose()?;
+    let may_run_again = !timed.as_ref().is_some_and(|run| run.has_had_effects);
+    machine.is_silent = timed.is_some();
+    let count = || observe(&subject, machine, registry, true, count);
+    let counted = (wants_counts && may_run_again).then(count).transpose()?;
+
+    timed.iter().for_each(|run| findings.add_time(run));
+    counted.iter().for_each(|run| findings.add_counts(run));
+    if only.is_none() && counted.is_none() {
+        findings.notes.push(match is_native {
+            true => "Only the interpreter counts sends and objects; profile without --tier for those tables.".into(),
+            false => "The program changed a file, opened a socket or read standard input, so it was not run again to count its sends and objects; use `--only counts` for those tables.".into(),
+        });
     }
-    machine.run_with(registry, Options { sources: workload.sources, ..base }, |vm| {
-        vm.evaluate(&workload.set_up)?;
-        watch(vm, top, out, |vm| (0..iterations).try_for_each(|_| iterate(vm)))
-    })
-}
-
-fn is_package(path: &Path) -> bool {
-    path.is_dir() && Dialect::of_path(path) == Some(Dialect::St80)
-}
-
-fn iterate(vm: &mut Vm) -> Result<(), Error> {
-    match vm.evaluate(ITERATE)?.as_str() {
-        "true" => Ok(()),
-        other => Err(Error::Program {
-            message: format!("the workload answered {other}, not true"),
-            backtrace: String::new(),
-        }),
+    let pauses = timed.as_ref().map(|run| &run.pauses).or(counted.as_ref().map(|run| &run.pauses));
+    findings.sections.extend(pauses.map(|pauses| tables::collections(pauses)));
+    if let Some(folder) = &out {
+        findings.write(folder, subject.name()).map_err(|error| error.to_string())?;
     }
+    findings.print(top, out.as_deref()).map_err(Error::from)?;
+    let outcomes = timed.map(|run| run.outcome).into_iter().chain(counted.map(|run| run.outcome));
+    Ok(outcomes.collect::<Result<(), _>>()?)
 }
 
-fn claim_folder(folder: &Path) -> Result<(), String> {
+/// An instrument's findings, how many iterations it ran, and how they ended.
+type Observed<P> = Result<(P, u32, Result<(), Error>), Error>;
+
+fn observe<P>(
+    subject: &Subject,
+    machine: Machine,
+    registry: &Registry,
+    probes: bool,
+    instrument: impl FnOnce(&mut Vm, &Task) -> Observed<P>,
+) -> Result<Run<P>, SetupError> {
+    let mut run = None;
+    subject.run_with(machine, registry, Options { probes, ..Options::default() }, |vm, task| {
+        vm.take_pauses();
+        let (profile, iterations, outcome) = instrument(vm, task)?;
+        let (pauses, has_had_effects) = (vm.take_pauses(), vm.has_had_effects());
+        run = Some(Run { profile, pauses, iterations, has_had_effects, outcome });
+        Ok(())
+    })?;
+    Ok(run.expect("the task has run"))
+}
+
+fn sample(vm: &mut Vm, task: &Task, subject: &Subject) -> Observed<TimeProfile> {
+    let (start, mut iterations) = (Instant::now(), task.iterations);
+    let may_go_on = task.is_workload() && subject.iterations.is_none();
+    let outcome = vm.sample(SAMPLING_INTERVAL, |vm| {
+        task.run(vm)?;
+        while may_go_on && start.elapsed() < ENOUGH_TIME {
+            match task.run_once(vm) {
+                // Nobody asked for these iterations, so `--gc none` must not fail by them.
+                Err(Error::HeapExhausted { .. }) => break,
+                outcome => outcome?,
+            }
+            iterations += 1;
+        }
+        Ok(())
+    })?;
+    Ok((vm.take_time_profile(), iterations, outcome))
+}
+
+fn count(vm: &mut Vm, task: &Task) -> Observed<Profile> {
+    vm.start_profile();
+    let outcome = task.run(vm);
+    Ok((vm.profile(), task.iterations, outcome))
+}
+
+pub fn claim_folder(folder: &Path) -> Result<(), String> {
     let is_empty = std::fs::create_dir_all(folder)
         .and_then(|()| folder.read_dir())
         .map(|mut entries| entries.next().is_none());
@@ -108,41 +170,63 @@ fn claim_folder(folder: &Path) -> Result<(), String> {
     }
 }
 
-/// A program that fails has a profile too, up to its failure.
-fn watch(
-    vm: &mut Vm,
-    top: usize,
-    out: Option<PathBuf>,
-    work: impl FnOnce(&mut Vm) -> Result<(), Error>,
-) -> Result<(), SetupError> {
-    vm.start_profile();
-    vm.take_pauses();
-    let outcome = work(vm);
-    let (profile, pauses) = (vm.profile(), vm.take_pauses());
-    let sections = tables::sections(&profile, &pauses);
-
-    if let Some(folder) = out {
-        let tables = sections
-            .iter()
-            .map(|section| (format!("{}.csv", section.file), section.table.to_csv()));
-        for (name, text) in
-            tables.chain([("stacks.folded".to_owned(), tables::folded_stacks(&profile))])
-        {
-            let path = folder.join(name);
-            std::fs::write(&path, text)
-                .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+impl Findings {
+    fn add_time(&mut self, Run { profile, iterations, .. }: &Run<TimeProfile>) {
+        self.notes.push(format!(
+            "Times and collections are of {}, which took {} and gave {}.",
+            counted(*iterations as usize, "iteration"),
+            Unit::Nanoseconds.format(profile.elapsed.as_nanos() as f64),
+            counted(profile.samples as usize, "sample"),
+        ));
+        if profile.samples < FEW_SAMPLES {
+            self.notes.push("So few samples give only rough shares; run it for longer.".into());
         }
+        self.notes.extend(caution_of(profile.detail));
+        let tree = self.tree.insert(call_tree(profile));
+        self.sections.extend(time_sections(tree));
+        self.folded_stacks = tree.folded();
     }
-    for section in sections {
-        let Table { header, mut rows } = section.table;
-        let left_out = rows.split_off(top.min(rows.len())).len();
-        let more = if left_out > 0 { format!("and {left_out} more\n") } else { String::new() };
-        let body = if rows.is_empty() && left_out == 0 {
-            "none\n".to_owned()
+
+    fn add_counts(&mut self, Run { profile, iterations, .. }: &Run<Profile>) {
+        self.sections.push(tables::call_sites(profile));
+        if self.tree.is_some() {
+            let iterations = counted(*iterations as usize, "iteration");
+            self.notes.push(format!("Counts are of {iterations}, in a second run."));
         } else {
-            Table { header, rows }.to_text()
-        };
-        write!(io::stdout(), "\n{}\n{body}{more}", section.title).map_err(Error::from)?;
+            self.sections.push(tables::methods_by_steps(profile));
+            self.folded_stacks = tables::folded_stacks(profile);
+        }
+        self.sections.extend(tables::of_objects(profile));
     }
-    Ok(outcome?)
+
+    fn write(&self, folder: &Path, name: &str) -> Result<(), somlab_results::Error> {
+        for Section { file, table, .. } in &self.sections {
+            write_file(&folder.join(format!("{file}.csv")), &table.to_csv())?;
+        }
+        if let Some(tree) = &self.tree {
+            let notes = [&[format!("`{}`", command_line())], &self.notes[..]].concat();
+            let page = profile_page(&format!("Profile of {name}"), &notes, tree, &self.sections);
+            write_file(&folder.join(PAGE), &page)?;
+        }
+        write_file(&folder.join("stacks.folded"), &self.folded_stacks)
+    }
+
+    fn print(&self, top: usize, out: Option<&Path>) -> io::Result<()> {
+        let mut stdout = io::stdout();
+        for section in &self.sections {
+            let (table, left_out) = section.top(top);
+            let more = if left_out > 0 { format!("and {left_out} more\n") } else { String::new() };
+            let body =
+                if section.table.rows.is_empty() { "none\n".to_owned() } else { table.to_text() };
+            write!(stdout, "\n{}\n{body}{more}", section.title)?;
+        }
+        if self.tree.is_none() {
+            return Ok(());
+        }
+        let graph = match out {
+            Some(folder) => format!("Flame graph: {}", folder.join(PAGE).display()),
+            None => "For a flame graph, add --out DIR.".into(),
+        };
+        writeln!(stdout, "\n{}\n{graph}", self.notes.join("\n"))
+    }
 }

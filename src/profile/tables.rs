@@ -1,33 +1,15 @@
-//! A profile as tables.
+//! The counts of a profile, and its pauses, as tables.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use somlab_reports::table::Table;
+use somlab_reports::characteristics::MEGAMORPHIC;
+use somlab_reports::profile::Section;
 use somlab_vm::Pause;
-use somlab_vm::profile::{Place, Profile};
+use somlab_vm::profile::{CallSite, Place, Profile};
 
 /// How many of a site's receivers are named.
 const NAMED_RECEIVERS: usize = 3;
-
-pub struct Section {
-    pub title: &'static str,
-    pub file: &'static str,
-    pub table: Table,
-}
-
-fn section<const N: usize>(
-    title: &'static str,
-    file: &'static str,
-    header: [&str; N],
-    rows: impl Iterator<Item = [String; N]>,
-) -> Section {
-    Section {
-        title,
-        file,
-        table: Table { rows: rows.map(Vec::from).collect(), ..Table::new(header) },
-    }
-}
 
 fn percent(part: u64, whole: u64) -> String {
     format!("{:.1}", 100.0 * part as f64 / whole.max(1) as f64)
@@ -37,18 +19,29 @@ fn place(Place { file, line, column, .. }: &Place) -> String {
     format!("{file}:{line}:{column}")
 }
 
-pub fn sections(profile: &Profile, pauses: &[Pause]) -> [Section; 6] {
-    [
-        call_sites(profile),
-        hot_methods(profile),
-        allocation_sites(profile),
-        sizes(profile),
-        lifetimes(profile),
-        collections(pauses),
-    ]
+pub fn of_objects(profile: &Profile) -> [Section; 3] {
+    [allocation_sites(profile), sizes(profile), lifetimes(profile)]
 }
 
-fn call_sites(profile: &Profile) -> Section {
+/// By the receivers that it had. Its guard may hold fewer classes, or none.
+fn state(site: &CallSite) -> &'static str {
+    match site.receivers.len() as u64 {
+        ..=1 => "monomorphic",
+        MEGAMORPHIC.. => "megamorphic",
+        _ => "polymorphic",
+    }
+}
+
+fn guard(site: &CallSite) -> &'static str {
+    match site.state {
+        "unlinked" => "none",
+        "monomorphic" => "one class",
+        "polymorphic" => "several classes",
+        table => table,
+    }
+}
+
+pub fn call_sites(profile: &Profile) -> Section {
     let rows = profile.call_sites.iter().map(|site| {
         let named = site
             .receivers
@@ -59,22 +52,23 @@ fn call_sites(profile: &Profile) -> Section {
             site.sends.to_string(),
             (site.sends - site.misses).to_string(),
             site.misses.to_string(),
-            site.state.to_owned(),
+            state(site).to_owned(),
             site.receivers.len().to_string(),
             site.selector.clone(),
             place(&site.place),
             named.collect::<Vec<_>>().join(", "),
+            guard(site).to_owned(),
         ]
     });
-    section(
+    Section::new(
         "Call sites",
         "call-sites",
-        ["sends", "hits", "misses", "state", "classes", "selector", "place", "receivers"],
+        ["sends", "hits", "misses", "state", "classes", "selector", "place", "receivers", "guard"],
         rows,
     )
 }
 
-fn hot_methods(profile: &Profile) -> Section {
+pub fn methods_by_steps(profile: &Profile) -> Section {
     let mut methods = BTreeMap::<&str, (u64, u64)>::new();
     for (frames, samples) in &profile.stacks {
         frames
@@ -90,7 +84,7 @@ fn hot_methods(profile: &Profile) -> Section {
     let rows = methods
         .into_iter()
         .map(|(name, (own, total))| [percent(own, all), percent(total, all), name.to_owned()]);
-    section(
+    Section::new(
         "Hot methods, by their share of sends, calls and loop turns",
         "methods",
         ["own %", "with callees %", "method"],
@@ -108,7 +102,7 @@ fn allocation_sites(profile: &Profile) -> Section {
             site.place.method.clone(),
         ]
     });
-    section(
+    Section::new(
         "Allocation sites",
         "allocation-sites",
         ["bytes", "objects", "class", "place", "method"],
@@ -122,7 +116,7 @@ fn sizes(profile: &Profile) -> Section {
     let rows = sizes
         .into_iter()
         .map(|(bytes, objects)| [bytes.to_string(), objects.to_string(), percent(*objects, all)]);
-    section("Object sizes", "sizes", ["bytes", "objects", "%"], rows)
+    Section::new("Object sizes", "sizes", ["bytes", "objects", "%"], rows)
 }
 
 fn lifetimes(profile: &Profile) -> Section {
@@ -131,7 +125,7 @@ fn lifetimes(profile: &Profile) -> Section {
         dead += objects;
         [bytes.to_string(), dead.to_string(), percent(dead, all)]
     });
-    section(
+    Section::new(
         "Lifetimes of sampled objects",
         "lifetimes",
         ["within bytes allocated", "known dead", "%"],
@@ -139,7 +133,7 @@ fn lifetimes(profile: &Profile) -> Section {
     )
 }
 
-fn collections(pauses: &[Pause]) -> Section {
+pub fn collections(pauses: &[Pause]) -> Section {
     let mut longest: Vec<_> = pauses.iter().zip(1..).collect();
     longest.sort_by_key(|(pause, _)| Reverse(pause.duration));
     let rows = longest.into_iter().map(|(pause, number): (_, u64)| {
@@ -148,7 +142,7 @@ fn collections(pauses: &[Pause]) -> Section {
                 .map(|figure| figure.to_string());
         [number, pause.kind.to_owned(), pause.cause.to_string(), microseconds, before, after]
     });
-    section(
+    Section::new(
         "Collections, longest first",
         "collections",
         ["number", "kind", "cause", "µs", "bytes before", "bytes after"],

@@ -2,6 +2,8 @@
 
 mod characterize;
 mod claims;
+#[cfg(target_os = "linux")]
+mod explain;
 mod gate;
 mod minheap;
 mod outside;

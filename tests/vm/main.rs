@@ -20,6 +20,8 @@ mod plug_ins;
 mod primitives;
 mod profile;
 mod remote;
+#[cfg(target_os = "linux")]
+mod sampler;
 mod sandbox;
 mod seam;
 mod smalltalk_files;

@@ -113,3 +113,40 @@ fn the_command_shows_each_table_and_overwrites_nothing() {
     );
     assert_eq!(command.output().unwrap().status.code(), Some(2));
 }
+
+fn profile_in(folder: &tempfile::TempDir, arguments: &str) -> String {
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_somlab"));
+    let output =
+        command.current_dir(folder).arg("profile").args(arguments.split(' ')).output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    String::from_utf8(output.stdout).unwrap()
+}
+
+#[test]
+fn a_site_is_called_by_its_receivers_and_not_by_its_guard() {
+    let folder = tempfile::tempdir().unwrap();
+    let source = "Three = ( run = ( #(1 'one' 1.5) do: [ :each | each class ] ) )";
+    std::fs::write(folder.path().join("Three.som"), source).unwrap();
+    profile_in(&folder, "--dispatch inline-cache --only counts --out out Three.som");
+    let sites = std::fs::read_to_string(folder.path().join("out/call-sites.csv")).unwrap();
+    let site = sites.lines().find(|line| line.contains(",class,Three.som")).unwrap();
+    assert!(site.starts_with("3,0,3,polymorphic,3,") && site.ends_with(",one class"), "{site}");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_program_prints_once_and_changes_a_file_once() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name, text| std::fs::write(folder.path().join(name), text).unwrap();
+    write("Prints.som", "Prints = ( run = ( 'greeting' println ) )");
+    let text = profile_in(&folder, "Prints.som");
+    assert!(text.matches("greeting").count() == 1 && text.contains("Call sites"), "{text}");
+
+    write(
+        "Saves.som",
+        "Saves = ( run = ( system saveFile: 'log' contents: (system loadFile: 'log') + '+' ) )",
+    );
+    write("log", "");
+    assert!(profile_in(&folder, "Saves.som").contains("use `--only counts`"));
+    assert_eq!(std::fs::read_to_string(folder.path().join("log")).unwrap(), "+");
+}

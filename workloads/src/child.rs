@@ -12,7 +12,7 @@ use somlab_results::pauses::{self, Pause};
 use somlab_results::queue::Request;
 use somlab_results::{Failure, Measurement, RunKind, metric};
 use somlab_strategies::{Registry, Setup, Spec, parse_tier};
-use somlab_vm::{Optimizations, Options, Vm, clear_branch_history, with_random_placement};
+use somlab_vm::{Optimizations, Options, Vm, with_random_placement};
 
 use self::requests::Clock;
 use crate::driver::{Driver, failure, run_failure};
@@ -140,10 +140,7 @@ impl Recorder<'_> {
                 count_instructions_of(work, &mut self.vm)
             };
         }
-        // Set-up and a first iteration run code that never runs again, which must not slow the rest.
-        if self.job.is_timed_from_inside() && (iteration <= 2 || iteration == self.job.warmup + 1) {
-            clear_branch_history();
-        }
+        self.job.forget_branches_before(iteration);
         // What the set-up left belongs to no iteration.
         self.vm.take_pauses();
         self.take_requests(self.pauses.len());

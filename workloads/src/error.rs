@@ -1,6 +1,8 @@
 use std::io;
 use std::path::Path;
 
+use somlab_results::{Failure, Status};
+
 /// Why measuring could not go on. A workload that fails is not an error but a recorded outcome.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -10,6 +12,9 @@ pub enum Error {
     Launch { program: String, source: io::Error },
     #[error("the somlab executable changed while it was measuring; two builds must not be mixed")]
     ExecutableChanged,
+    /// Only where there is nothing to record it in.
+    #[error("{subject}: {}: {}", failure.status, failure.message)]
+    Failed { subject: String, failure: Failure },
     #[error("interrupted")]
     Interrupted,
     #[error(transparent)]
@@ -26,7 +31,8 @@ impl Error {
     pub fn exit_status(&self) -> u8 {
         match self {
             Self::BadExperiment(_) => 2,
-            Self::Launch { .. } | Self::ExecutableChanged => 1,
+            Self::Failed { failure, .. } if failure.status == Status::HeapExhausted => 4,
+            Self::Failed { .. } | Self::Launch { .. } | Self::ExecutableChanged => 1,
             // What a shell reports for a command stopped by Ctrl-C.
             Self::Interrupted => 130,
             Self::NoBaseline(error) => error.exit_status(),

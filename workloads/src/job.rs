@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use somlab_results::{Failure, Measurement, RunKind};
-use somlab_vm::Dialect;
+use somlab_vm::{Dialect, clear_branch_history};
 
 use crate::driver::Expected;
 
@@ -55,6 +55,13 @@ impl Job {
     /// Whether a clock runs, and what prepares the process is outside it.
     pub fn is_timed_from_inside(&self) -> bool {
         self.kind == RunKind::Timed && !self.is_timed_as_a_process
+    }
+
+    /// Set-up and a first iteration run code that never runs again, which must not slow the rest.
+    pub fn forget_branches_before(&self, iteration: u32) {
+        if self.is_timed_from_inside() && (iteration <= 2 || iteration == self.warmup + 1) {
+            clear_branch_history();
+        }
     }
 }
 

@@ -16,7 +16,7 @@ pub const NURSERY_BYTES: u64 = 1 << 20;
 pub const TIGHT: u64 = 2;
 pub const ROOMY: u64 = 6;
 /// A site that sees this many classes is megamorphic.
-const MEGAMORPHIC: u64 = 5;
+pub const MEGAMORPHIC: u64 = 5;
 
 #[derive(Clone, Debug, Default)]
 pub struct Characteristics {

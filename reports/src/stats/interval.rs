@@ -80,6 +80,16 @@ impl Sample {
         Estimate::around(self.mean, error.map(|e| e * critical_value(self.freedom, confidence)))
     }
 
+    /// This mean less the other, with Welch's interval.
+    pub fn minus(&self, other: &Self, confidence: f64) -> Estimate {
+        let term = |it: &Self| Some(it.variance? / it.count as f64);
+        let half_width = term(self).zip(term(other)).map(|(own, others)| {
+            let squares = own * own / self.freedom + others * others / other.freedom;
+            (own + others).sqrt() * critical_value((own + others).powi(2) / squares, confidence)
+        });
+        Estimate::around(self.mean - other.mean, half_width)
+    }
+
     /// `None` for an exact quantity.
     pub(super) fn processes(&self) -> Option<usize> {
         self.freedom.is_finite().then_some(self.count)

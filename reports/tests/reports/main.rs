@@ -3,6 +3,7 @@
 mod claims;
 mod damage;
 mod evaluation;
+mod explanations;
 mod fixture;
 mod gate;
 mod pauses;

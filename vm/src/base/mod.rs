@@ -11,6 +11,7 @@ pub(crate) mod placement;
 mod predictor;
 pub mod profile;
 mod symbols;
+mod time_profile;
 
 use std::collections::BTreeMap;
 

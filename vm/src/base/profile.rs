@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use super::time_profile::{Detail, FrameForm, Location, Place, TimeProfile, TimedStack, Work};
+
 #[derive(Clone, Debug, Default)]
 pub struct Profile {
     /// Each list has its largest first.
@@ -59,14 +61,6 @@ pub struct References {
     pub objects: u64,
     /// Those of them that one slot alone refers to. The stack and other roots do not count.
     pub unshared: u64,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Place {
-    pub method: String,
-    pub file: String,
-    pub line: usize,
-    pub column: usize,
 }
 
 #[derive(Clone, Debug, Default)]

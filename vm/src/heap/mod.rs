@@ -10,6 +10,7 @@ mod barrier;
 mod census;
 mod collector;
 mod exhaustion;
+pub(crate) mod laps;
 mod memory;
 mod root;
 mod safepoint;
@@ -31,6 +32,7 @@ pub(crate) use barrier::{
 pub(crate) use census::present;
 pub use collector::{Allocator, BRIEF_WORDS, Collector, Demand, Depth, Fragments, FreeLists, Walk};
 pub use exhaustion::THRASHING_RULE;
+pub use laps::end_phase;
 pub use memory::{Edge, Mapping, Memory, Word, prefetch};
 pub(crate) use root::Root;
 pub use safepoint::{Attachment, SafepointRequest};
@@ -229,11 +231,13 @@ impl Heap {
         let (slots, ends) =
             self.root_slots(stack, |kind| self.collector.needs_roots(kind, demand.depth));
         let mut roots = self.lend_weak_table(&slots, ends);
+        laps::end_phase(laps::ROOTS);
         let entered = stop.since.elapsed();
         let kind = self.with_collector(|collector, allocator| {
             collector.collect(allocator, &mut roots, demand)
         });
         let in_collector = stop.since.elapsed() - entered;
+        laps::end_phase(laps::UNNAMED);
         assert!(
             roots.strong.len() == slots.len(),
             "the collector has added or removed strong roots"
@@ -253,7 +257,7 @@ impl Heap {
         self.collections += 1;
         self.collections_by_cause[cause as usize] += 1;
         let duration = self.end_pause(stop, kind, cause);
-        self.timesheet.add_to_phase("roots", duration - in_collector);
+        self.timesheet.add_to_phase(laps::ROOTS, duration - in_collector);
         kind
     }
 

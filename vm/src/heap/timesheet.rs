@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::time::{Duration, Instant};
 
-use super::Heap;
+use super::{Heap, laps};
 use crate::base::Counters;
 
 /// Work outside a collection is a pause from this many words on, which take some microseconds.
@@ -99,7 +99,7 @@ pub(crate) struct Timesheet {
 impl Timesheet {
     /// `own` is the kind of pause that the barrier may cause.
     pub fn new(own: Option<&'static str>) -> Self {
-        let phases = ["roots", "freeze-stack", "become"]
+        let phases = [laps::ROOTS, "freeze-stack", "become"]
             .into_iter()
             .chain(own)
             .map(|name| (name, Duration::ZERO));
@@ -163,6 +163,7 @@ impl Heap {
     pub(super) fn end_pause(&self, stop: PauseStart, kind: &'static str, cause: Cause) -> Duration {
         let (sheet, duration) = (&self.timesheet, stop.since.elapsed());
         sheet.is_paused.set(false);
+        laps::end_pause(Some(kind));
         sheet.pause_count.update(|count| count + 1);
         sheet.pause_time.update(|time| time + duration);
         if let Some(pauses) = &mut *sheet.pauses.borrow_mut() {
@@ -175,6 +176,7 @@ impl Heap {
 
     /// Ends a pause that is no collection. It is a phase of its own.
     pub fn end_other_pause(&self, stop: PauseStart, kind: &'static str, cause: Cause) {
+        laps::end_phase(kind);
         self.timesheet.add_to_phase(kind, self.end_pause(stop, kind, cause));
     }
 }

@@ -26,6 +26,7 @@ pub(crate) mod raw;
 mod reclaim;
 mod reflective;
 pub(crate) mod safepoint;
+mod sampler;
 pub(crate) mod sites;
 mod stack_barrier;
 mod stand_ins;
@@ -90,6 +91,7 @@ pub(crate) struct Interpreter {
     pub reclamations: u64,
     tallies: Tallies,
     failure: Option<Error>,
+    sampler: Option<Box<sampler::Sampler>>,
 }
 
 /// Counts that slow paths keep. `sends` and what guards did need probes.
@@ -140,6 +142,7 @@ impl Interpreter {
             reclamations: 0,
             tallies: Tallies::default(),
             failure: None,
+            sampler: None,
             runtime,
         };
         interpreter.deliver_events();
@@ -156,6 +159,8 @@ impl Interpreter {
 impl Interpreter {
     /// Runs a method of no arguments. `subject` holds its receiver, and then its answer.
     pub(crate) fn run(&mut self, method: MethodId, subject: &Root) -> Result<(), Error> {
+        let driver = self.new_driver();
+        driver.iter().for_each(|driver| driver.show(self));
         self.deliver_events();
         let entry = self.entry(method)?;
         self.stack.fit_limit_to(Frame::NONE);

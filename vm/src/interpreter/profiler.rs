@@ -158,6 +158,10 @@ impl Interpreter {
 
     fn place(&self, ip: Ip) -> Place {
         let (id, op) = self.locate(ip);
+        self.place_of(id, op)
+    }
+
+    pub(super) fn place_of(&self, id: CodeId, op: usize) -> Place {
         let source = &self.code[id].unit.syntax.source;
         let (line, column) = source.line_and_column(self.code[id].bytecode.notes[op].position);
         Place { method: self.unit_name(id), file: source.name.clone(), line, column }

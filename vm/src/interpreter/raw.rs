@@ -474,6 +474,13 @@ impl Stack {
         self.limit = self.usual_limit.above(if top > self.usual_limit { Self::RESERVE } else { 0 });
     }
 
+    /// Those of all its words.
+    #[cfg(can_sample)]
+    pub fn addresses(&self) -> std::ops::Range<usize> {
+        let range = self.mapping.memory().range();
+        range.start.0..range.end.0
+    }
+
     /// In slots.
     pub fn height(&self, frame: Frame) -> usize {
         (frame.0.addr() - self.bottom().0.addr()) / WORD

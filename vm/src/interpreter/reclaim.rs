@@ -109,6 +109,7 @@ impl Interpreter {
 
     fn free_all_but(&mut self, live: &FxHashSet<Used>) {
         let is_live = |id: CodeId| live.contains(&Used::Code(id));
+        self.before_freeing_code(None);
         self.with_jit(|jit, vm| jit.free_code_unless(vm, &is_live));
         let dead: Vec<_> = self.code.ids().into_iter().filter(|&id| !is_live(id)).collect();
         let mut has_forgotten = true;

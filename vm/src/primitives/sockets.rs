@@ -2,7 +2,7 @@
 
 use std::io::{self, ErrorKind, Write};
 use std::net::{TcpListener, TcpStream, ToSocketAddrs};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
@@ -63,8 +63,9 @@ fn reply(result: io::Result<Data>) -> Outcome<Reply> {
     }
 }
 
-fn address(rt: &Runtime, operands: &[Value]) -> Outcome<(String, u16)> {
+fn address(rt: &mut Runtime, operands: &[Value]) -> Outcome<(String, u16)> {
     rt.check_outside_access()?;
+    rt.has_had_effects = true;
     let port = rt.expect_integer(operands[2])?;
     let port = port.try_into().map_err(|_| Trap::failed(format!("{port} is not a port")))?;
     Ok((rt.expect_text(operands[1])?.to_string(), port))
@@ -119,8 +120,10 @@ fn wait(rt: &mut Runtime, operands: &[Value]) -> Outcome<Reply> {
         }
     });
     let mut descriptors: Vec<_> = descriptors.collect();
-    let limit = limit.and_then(|limit| Timespec::try_from(limit).ok());
-    rustix::io::retry_on_intr(|| poll(&mut descriptors, limit.as_ref()))
+    // The sampler's signals interrupt the wait, which must not start afresh each time.
+    let start = Instant::now();
+    let left = || Timespec::try_from(limit?.saturating_sub(start.elapsed())).ok();
+    rustix::io::retry_on_intr(|| poll(&mut descriptors, left().as_ref()))
         .map_err(|error| Trap::failed(error.to_string()))?;
     ready.extend(
         open.iter()

@@ -35,6 +35,7 @@ pub(super) const SYSTEM: &[Primitive] = &[
     }),
     plain("saveFile:contents:", &[Any, Kind::Text, Kind::Text], Fields, |rt, operands| {
         rt.check_outside_access()?;
+        rt.has_had_effects = true;
         let (path, text) =
             (rt.expect_text(operands[1])?.to_str(), rt.expect_text(operands[2])?.to_str());
         let saved = AtomicWriteFile::open(&*path)

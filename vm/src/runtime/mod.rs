@@ -67,6 +67,8 @@ pub(crate) struct Runtime {
     pub random: u64,
     /// The calls and loop turns that a sandbox has been charged.
     steps: u64,
+    /// Whether the program has changed a file, opened a socket or read standard input.
+    pub has_had_effects: bool,
 }
 
 /// The options that a running program consults.
@@ -108,6 +110,7 @@ impl Runtime {
             error_output: Box::new(io::stderr()),
             random: 0,
             steps: 0,
+            has_had_effects: false,
         };
         for (name, value) in [("nil", Value::NIL), ("true", Value::TRUE), ("false", Value::FALSE)] {
             let name = runtime.classes.symbols.intern(name);

@@ -1,9 +1,9 @@
 //! Counters, pauses, profiles and listings.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::Vm;
-use crate::base::profile::{Profile, Survey};
+use crate::base::profile::{Profile, Survey, TimeProfile};
 use crate::base::{Counters, Error};
 use crate::classes::Body;
 use crate::heap::Pause;
@@ -86,6 +86,34 @@ impl Vm {
     pub fn survey(&mut self) -> Survey {
         self.assert_consistent();
         self.interpreter.survey()
+    }
+
+    /// Whether this system can [`sample`](Self::sample).
+    pub const CAN_SAMPLE: bool = cfg!(can_sample);
+
+    /// Runs `work`, and looks at what the VM is doing once in each `interval` of real time, on average.
+    ///
+    /// Probes should be off, since they take time. The process's handler of `SIGPROF` is replaced for good.
+    pub fn sample<T>(
+        &mut self,
+        interval: Duration,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> Result<T, Error> {
+        self.interpreter.resume_sampling(interval)?;
+        let result = work(self);
+        self.interpreter.suspend_sampling();
+        Ok(result)
+    }
+
+    /// What [`Self::sample`] has found since the last call.
+    pub fn take_time_profile(&mut self) -> TimeProfile {
+        self.interpreter.take_time_profile()
+    }
+
+    /// Whether the program has changed a file, opened a socket or read standard input, so that to run
+    /// it again might do harm.
+    pub fn has_had_effects(&self) -> bool {
+        self.interpreter.runtime.has_had_effects
     }
 
     /// The bytecode and literals of every method of a class.

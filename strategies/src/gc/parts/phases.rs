@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use somlab_vm::Counters;
+use somlab_vm::heap::end_phase;
 
 /// A stopwatch whose laps have names. Each is reported as `phase_NAME_ns`.
 pub struct Phases {
@@ -24,6 +25,7 @@ impl Phases {
 
     /// Ends a phase, and starts the next.
     pub fn end(&mut self, name: &str) {
+        end_phase(name);
         let lap_start = std::mem::replace(&mut self.lap_start, Instant::now());
         let phase =
             self.totals.iter_mut().find(|phase| phase.0 == name).expect("the phase was declared");

@@ -17,7 +17,9 @@ const MAX_READ: usize = 1 << 24;
 pub(in crate::primitives) const FILES: &[Primitive] = &[
     once("open:mode:", &[Any, Kind::Text, Kind::Symbol], Fields, |rt, x| {
         let mut options = OpenOptions::new();
-        match rt.classes.symbols.text(rt.expect_symbol(x[2])?) {
+        let mode = rt.classes.symbols.text(rt.expect_symbol(x[2])?);
+        rt.has_had_effects |= mode != "read";
+        match mode {
             "read" => options.read(true),
             "write" => options.read(true).write(true).create(true).truncate(true),
             "append" => options.read(true).append(true).create(true),
@@ -34,6 +36,7 @@ pub(in crate::primitives) const FILES: &[Primitive] = &[
     once("read:count:", &[Any, Integer, Integer], Definitions, |rt, x| {
         let mut bytes = vec![0; (count(rt, x[2])? as usize).min(MAX_READ)];
         let length = if rt.expect_integer(x[1])? == 0 {
+            rt.has_had_effects = true;
             // The program may have printed a prompt.
             rt.output.flush()?;
             io::stdin().read(&mut bytes).map_err(failure)?
@@ -86,14 +89,14 @@ pub(in crate::primitives) const FILES: &[Primitive] = &[
                 fs::remove_file(path)
             }
         };
-        at_path(rt, x[1], remove).map(|()| x[0])
+        change_path(rt, x[1], remove).map(|()| x[0])
     }),
     plain("rename:to:", &[Any, Kind::Text, Kind::Text], Fields, |rt, x| {
         let to = rt.expect_text(x[2])?.to_string();
-        at_path(rt, x[1], |from| fs::rename(from, to)).map(|()| x[0])
+        change_path(rt, x[1], |from| fs::rename(from, to)).map(|()| x[0])
     }),
     plain("makeDirectory:", &[Any, Kind::Text], Fields, |rt, x| {
-        at_path(rt, x[1], |path| fs::create_dir(path)).map(|()| x[0])
+        change_path(rt, x[1], |path| fs::create_dir(path)).map(|()| x[0])
     }),
     plain("workingDirectory", &[Any], Fields, |rt, _| {
         rt.check_outside_access()?;
@@ -114,6 +117,15 @@ fn at_path<T>(
     rt.flush_files().map_err(failure)?;
     let path = rt.expect_text(path)?.to_str();
     work(Path::new(&*path)).map_err(|error| Trap::failed(format!("{path}: {error}")))
+}
+
+fn change_path(
+    rt: &mut Runtime,
+    path: Value,
+    work: impl FnOnce(&Path) -> io::Result<()>,
+) -> Outcome<()> {
+    rt.has_had_effects = true;
+    at_path(rt, path, work)
 }
 
 fn count(rt: &Runtime, value: Value) -> Outcome<u64> {
