@@ -44,6 +44,22 @@ TestCase subclass: EverydayProtocolTest [
     self deny: ('abc' =~ '\d') matched.
     self assert: ('a=1 b=2' replacingRegex: '(\w)=(\d)' with: '%2=%1') equals: '1=a b=2'
   ]
+  testARegularExpressionOnAStream [
+    | in regex |
+    in := 'a1 b22 c' readStream position: 2; yourself.
+    regex := '(\d+)' asRegex.
+    self assert: (regex searchStream: in).
+    self assert: { regex subBeginning: 2. regex subEnd: 2. in upToEnd } equals: #((4) (6) ' c')
+  ]
+  testAWriteStreamKeepsTheRestOfAFile [
+    | file other |
+    file := FileSystem memory / 'log'.
+    file writeStreamDo: [ :out | out << 'one' ]; writeStreamDo: [ :out | out setToEnd; << ' two' ].
+    self assert: file contents equals: 'one two'.
+    other := (file parent / 'short') writeStreamDo: [ :out | out << 'x' ]; yourself.
+    other copyTo: file.
+    self assert: file contents equals: 'x'
+  ]
   testNumbersInBytes [
     | bytes |
     bytes := ByteArray streamContents: [ :out | out int16: -2; uint32: 258; nextLittleEndianNumber: 2 put: 1 ].

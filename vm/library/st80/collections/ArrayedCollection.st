@@ -18,4 +18,5 @@ SequenceableCollection subclass: ArrayedCollection [
 
   size [ <primitive: 'Indexed>>size'> ]
   add: element [ ^self shouldNotImplement ]
+  ArrayedCollection class >> with: first withAll: rest [ ^self withAll: { first } , rest asArray ]
 ]

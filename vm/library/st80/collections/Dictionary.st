@@ -79,7 +79,7 @@ HashedCollection subclass: Dictionary [
     ^Array new: self size streamContents: [ :out | self associationsDo: [ :each | out nextPut: each ] ]
   ]
   keys [ ^self associations collect: [ :each | each key ] ]
-  values [ ^Array withAll: self ]
+  values [ ^Array new: self size streamContents: [ :out | self valuesDo: [ :each | out nextPut: each ] ] ]
   keysSortedSafely [
     | keys |
     keys := self keys.
@@ -141,7 +141,7 @@ HashedCollection subclass: Dictionary [
     1 to: slots size do: [ :index | (slots at: index) ifNotNil: [ :entry | action value: entry ] ]
   ]
   do: action [ self associationsDo: [ :each | action value: each value ] ]
-  valuesDo: action [ self do: action ]
+  valuesDo: action [ self associationsDo: [ :each | action value: each value ] ]
   keysDo: action [ self associationsDo: [ :each | action value: each key ] ]
   keysAndValuesDo: action [ self associationsDo: [ :each | action value: each key value: each value ] ]
   collect: transform [

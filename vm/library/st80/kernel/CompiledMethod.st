@@ -31,4 +31,5 @@ Object subclass: CompiledMethod [
     words := self sourceCode allRegexMatches: '\w+:?'.
     ^(1 to: self numArgs) collect: [ :index | (words at: (self selector isBinary ifTrue: [ 1 ] ifFalse: [ index * 2 ])) asSymbol ]
   ]
+  isExtension [ ^self category notNil and: [ self category beginsWith: '*' ] ]
 ]

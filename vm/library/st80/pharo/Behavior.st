@@ -18,4 +18,9 @@ Behavior extend [
   readFromString: text [ ^self readFrom: text readStream ]
   numberOfMethods [ ^self selectors size ]
   instanceVariablesString [ ^self instVarNames joinUsing: ' ' ]
+
+  localSlots [ ^self slots ]
+  slotNamed: name [ ^Slot named: (self allInstVarNames at: (self indexOfInstVar: name)) ]
+  hasSlotNamed: name [ ^self allInstVarNames includes: name asSymbol ]
+  compiledMethodAt: selector ifPresent: presentBlock [ ^self methodDictionary at: selector ifPresent: presentBlock ]
 ]

@@ -16,4 +16,17 @@ Character extend [
   isDoubleQuote [ ^self == $" ]
   isSafeForHTTP [ ^self isAscii and: [ self isAlphaNumeric or: [ '.-_~' includes: self ] ] ]
   printStringHex [ ^self value printStringHex ]
+
+  "Pharo's names for control characters, by the keys that make them"
+  Character class >> home [ ^self value: 1 ]
+  Character class >> enter [ ^self value: 3 ]
+  Character class >> end [ ^self value: 4 ]
+  Character class >> insert [ ^self value: 5 ]
+  Character class >> pageUp [ ^self value: 11 ]
+  Character class >> pageDown [ ^self value: 12 ]
+  Character class >> arrowLeft [ ^self value: 28 ]
+  Character class >> arrowRight [ ^self value: 29 ]
+  Character class >> arrowUp [ ^self value: 30 ]
+  Character class >> arrowDown [ ^self value: 31 ]
+  characterSet [ ^Unicode ]
 ]

@@ -26,4 +26,5 @@ Stream extend [
 
   nextInto: buffer startingAt: start [ ^self next: buffer size - start + 1 into: buffer startingAt: start ]
   upToAny: elements [ ^self nextWhile: [ :each | (elements includes: each) not ] ]
+  localName [ ^self class nameWithArticle ]
 ]

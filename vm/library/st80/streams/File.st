@@ -21,4 +21,5 @@ FileReference subclass: File [
   remove [ self delete ]
   renameTo: target [ self moveTo: target. self setPath: target asString ]
   printOn: out [ out nextPutAll: '<File '; nextPutAll: self fullName; nextPut: $> ]
+  writeStream [ ^FileStream write: self ]
 ]

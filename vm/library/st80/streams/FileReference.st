@@ -54,10 +54,10 @@ Object subclass: FileReference [
   files [ ^self children select: [ :each | each isFile ] ]
   directories [ ^self children select: [ :each | each isDirectory ] ]
 
-  "Reading and writing. A write stream starts on an empty file."
+  "Reading and writing. As in Pharo, a write stream starts at the beginning of the file, and keeps what it does not overwrite."
   contents [ ^self readStreamDo: [ :in | in upToEnd ] ]
   readStream [ ^FileStream read: self ]
-  writeStream [ ^FileStream write: self ]
+  writeStream [ ^FileStream open: self mode: #readWrite ]
   appendStream [ ^FileStream write: self mode: #append ]
   binaryReadStream [ ^self readStream binary ]
   binaryWriteStream [ ^self writeStream binary ]
@@ -83,7 +83,7 @@ Object subclass: FileReference [
   copyTo: target [
     | bytes |
     bytes := self binaryReadStreamDo: [ :in | in upToEnd ].
-    target asFileReference binaryWriteStreamDo: [ :out | out nextPutAll: bytes ]
+    target asFileReference binaryWriteStreamDo: [ :out | out nextPutAll: bytes; truncate ]
   ]
   deleteAll [ self isDirectory ifTrue: [ self deleteAllChildren ]. self delete ]
   deleteAllChildren [ self children do: [ :each | each deleteAll ] ]

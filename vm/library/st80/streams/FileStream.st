@@ -176,4 +176,5 @@ PositionableStream subclass: FileStream [
     offset := offset + bytes size.
     ^elements
   ]
+  localName [ ^name asFileReference basename ]
 ]

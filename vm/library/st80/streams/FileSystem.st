@@ -19,4 +19,5 @@ Object subclass: FileSystem [
   isDiskFileSystem [ ^store == Files ]
   = other [ ^self class == other class and: [ store == other store ] ]
   hash [ ^store hash ]
+  resolveString: path [ ^self referenceTo: path ]
 ]

@@ -86,4 +86,17 @@ Object subclass: RxMatcher [
   ]
   "Nil if nothing matched, and nil for each group that took no part."
   subexpressionRanges [ ^found ifNotNil: [ found pairsCollect: [ :first :end | end ifNotNil: [ first to: end - 1 ] ] ] ]
+
+  "On a stream, which is left at the end of the match. Its positions count from 0."
+  searchStream: in [ ^self runOn: in anchored: false toEnd: false ]
+  matchesStream: in [ ^self runOn: in anchored: true toEnd: true ]
+  matchesStreamPrefix: in [ ^self runOn: in anchored: true toEnd: false ]
+  runOn: in anchored: anchored toEnd: toEnd [
+    | whole |
+    whole := (in isKindOf: ReadStream) ifTrue: [ in originalContents ] ifFalse: [ in contents ].
+    ^(self run: whole from: in position + 1 anchored: anchored toEnd: toEnd) and: [ in position: found second - 1. true ]
+  ]
+  subBeginning: index [ ^self positionsInSlot: index * 2 - 1 ]
+  subEnd: index [ ^self positionsInSlot: index * 2 ]
+  positionsInSlot: slot [ ^(found ifNotNil: [ found at: slot ]) ifNil: [ #() ] ifNotNil: [ :place | { place - 1 } ] ]
 ]
