@@ -31,10 +31,13 @@ inEachBrowser("a profile", ({ open }) => {
     assert.equal(await textOf(page, box("Tags>></>")), "Tags>></>");
     assert.ok(Math.abs((await widthOf(page, box("Tags>></>"))) - stored) < 0.3);
 
-    await page.type(".flame input", "LOOKUPS");
+    await page.type(".flame [type=search]", "LOOKUPS");
     const lookups = Number(rowWith(join(profile, "parts.csv"), "lookups and misses")[0]);
     assert.ok(Math.abs(parseFloat(await textOf(page, ".found")) - lookups) < 0.5);
     assert.ok(await page.$(`${box("Tags>></>")}.unmatched`));
+
+    await page.click(".flame .inverted");
+    assert.ok(Math.abs((await widthOf(page, box("[lookups and misses]"))) - lookups) < 0.5);
   });
 
   test("the mouse and the keyboard zoom", async (t) => {

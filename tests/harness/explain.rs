@@ -4,13 +4,13 @@
 
 use super::*;
 
-const SHORT_RUN: &str = "--invocations 4 --iterations 4 --warmup 1 --out why";
+const SHORT_RUN: &str = "--invocations 3 --iterations 4 --warmup 1 --out why";
 /// Its fourth line sends, and its sixth stores. Then it checks that it was given its argument.
 const PROGRAM: &str = "Busy = ( | field |
     yourself = ( )
-    sends = ( 1 to: 100000 do: [ :i |
+    sends = ( 1 to: 200000 do: [ :i |
         self yourself. self yourself. self yourself ] )
-    stores = ( 1 to: 300000 do: [ :i |
+    stores = ( 1 to: 1000000 do: [ :i |
         field := self. field := self. field := self ] )
     run: arguments = ( self perform: (arguments at: 2) asSymbol ) )";
 

@@ -6,7 +6,7 @@ use somlab_reports::profile::{CallTree, Form, Frame, Part, Role};
 use somlab_vm::profile::{Detail, FrameForm, Location, TimeProfile, TimedStack, Work};
 
 /// The mean time between samples. `docs/profiling.md` has what that costs.
-pub const SAMPLING_INTERVAL: Duration = Duration::from_micros(500);
+pub const SAMPLING_INTERVAL: Duration = Duration::from_millis(1);
 
 pub fn call_tree(profile: &TimeProfile) -> CallTree {
     let mut tree = CallTree::default();

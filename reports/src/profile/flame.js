@@ -26,27 +26,55 @@ const FORM_NAMES = ["interpreted", "in native code", "inlined"];
 const LEAST_PIXELS = 1.5;
 const LABEL_PIXELS = 24;
 
+/** @returns {Box} One that stands for all the time. */
+function newRoot() {
+  return { name: "all", kind: "", color: "var(--grid)", own: 0, total: 0, forms: null, parent: null, children: [] };
+}
+
 /**
- * @param {Graph} graph
- * @returns {Box} The root, which stands for all the time.
+ * Sums and sorts a tree, and answers its boxes, the root first.
+ * @param {Box[]} boxes Each comes after its parent.
  */
-function treeOf({ names, kinds, nodes }) {
-  /** @type {Box} */
-  const root = { name: "all", kind: "", color: "var(--grid)", own: 0, total: 0, forms: null, parent: null, children: [] };
-  /** @type {Box[]} */
-  const boxes = [];
-  for (const [above, name, kindNumber, own, forms] of nodes) {
-    const [kind, color] = kinds[kindNumber] ?? ["", ""];
-    const parent = boxes[above] ?? root;
-    const box = { name: names[name] ?? "", kind, color, own, total: own, forms, parent, children: [] };
-    parent.children.push(box);
-    boxes.push(box);
-  }
-  for (const box of [...boxes.reverse(), root]) {
+function summed(boxes) {
+  for (const box of [...boxes].reverse()) {
+    box.total += box.own;
     if (box.parent) box.parent.total += box.total;
     box.children.sort((left, right) => right.total - left.total);
   }
-  return root;
+  return boxes;
+}
+
+/** @param {Graph} graph */
+function outermostFirst({ names, kinds, nodes }) {
+  const boxes = [newRoot()];
+  for (const [above, name, kindNumber, own, forms] of nodes) {
+    const [kind, color] = kinds[kindNumber] ?? ["", ""];
+    const parent = boxes[above + 1] ?? null;
+    const box = { name: names[name] ?? "", kind, color, own, total: 0, forms, parent, children: [] };
+    parent?.children.push(box);
+    boxes.push(box);
+  }
+  return summed(boxes);
+}
+
+/** @param {Box[]} stacks The boxes of the usual tree. */
+function innermostFirst(stacks) {
+  const root = newRoot();
+  const boxes = [root];
+  for (const innermost of stacks.filter((box) => box.own > 0)) {
+    let parent = root;
+    for (let frame = innermost; frame.parent; frame = frame.parent) {
+      let box = parent.children.find((child) => child.name === frame.name);
+      if (!box) {
+        box = { ...frame, own: 0, total: 0, forms: null, parent, children: [] };
+        parent.children.push(box);
+        boxes.push(box);
+      }
+      parent = box;
+    }
+    parent.own += innermost.own;
+  }
+  return summed(boxes);
 }
 
 /** @param {number} nanoseconds */
@@ -69,13 +97,14 @@ class FlameGraph {
    * @param {Graph} graph
    */
   constructor(figure, graph) {
-    this.root = treeOf(graph);
+    const boxes = outermostFirst(graph);
+    this.root = boxes[0] ?? newRoot();
     this.zoomed = this.root;
     /** @type {Map<Box, HTMLButtonElement>} */
     this.buttons = new Map();
     this.area = element(".boxes", HTMLElement, figure);
     this.details = element(".details", HTMLElement, figure);
-    this.search = element("input", HTMLInputElement, figure);
+    this.search = element("[type=search]", HTMLInputElement, figure);
     this.found = element(".found", HTMLOutputElement, figure);
     this.reset = element(".reset", HTMLButtonElement, figure);
 
@@ -83,6 +112,12 @@ class FlameGraph {
     element(".legend", HTMLElement, figure).append(...entries);
     this.search.addEventListener("input", () => this.mark());
     this.reset.addEventListener("click", () => this.zoom(this.root));
+    const inverted = element(".inverted", HTMLInputElement, figure);
+    inverted.addEventListener("change", () => {
+      this.root = (inverted.checked ? innermostFirst(boxes) : boxes)[0] ?? this.root;
+      this.zoom(this.root);
+      inverted.focus();
+    });
     this.describe(this.root);
     this.draw();
     let width = this.area.clientWidth;

@@ -63,13 +63,15 @@ pub(crate) fn flame_graph(number: usize, title: &str) -> Markup {
                 strong { (title) }
                 label { "Find " input type="search" autocomplete="off"; }
                 output.found {}
+                label { input.inverted type="checkbox" autocomplete="off"; " Innermost first" }
                 button.reset type="button" disabled { "Show all" }
             }
-            p.details aria-live="polite" {}
-            div.boxes {}
             ul.legend {}
+            p.details aria-live="polite" {}
+            div.window { div.boxes {} }
             figcaption {
                 "A box is as wide as its share of the time, and what it called lies below it. "
+                "With the innermost first, its callers lie there, so all work of one kind is one box. "
                 "Click one, or press Enter, to zoom in; the arrow keys move, and Escape shows all."
                 noscript { " The graph needs JavaScript." }
             }

@@ -10,7 +10,7 @@ pub struct TimeProfile {
     pub samples: u64,
     /// The real time for which the sampler was on, without `overhead`.
     pub elapsed: Duration,
-    /// The time that the sampler's own code took.
+    /// The time that the sampler's signal handler took.
     pub overhead: Duration,
     pub detail: Detail,
 }

@@ -10,7 +10,7 @@ mod barrier;
 mod census;
 mod collector;
 mod exhaustion;
-pub(crate) mod laps;
+mod laps;
 mod memory;
 mod root;
 mod safepoint;
@@ -32,7 +32,7 @@ pub(crate) use barrier::{
 pub(crate) use census::present;
 pub use collector::{Allocator, BRIEF_WORDS, Collector, Demand, Depth, Fragments, FreeLists, Walk};
 pub use exhaustion::THRASHING_RULE;
-pub use laps::end_phase;
+pub use laps::Laps;
 pub use memory::{Edge, Mapping, Memory, Word, prefetch};
 pub(crate) use root::Root;
 pub use safepoint::{Attachment, SafepointRequest};
@@ -231,13 +231,13 @@ impl Heap {
         let (slots, ends) =
             self.root_slots(stack, |kind| self.collector.needs_roots(kind, demand.depth));
         let mut roots = self.lend_weak_table(&slots, ends);
-        laps::end_phase(laps::ROOTS);
+        self.timesheet.laps.end_phase(laps::ROOTS);
         let entered = stop.since.elapsed();
         let kind = self.with_collector(|collector, allocator| {
             collector.collect(allocator, &mut roots, demand)
         });
         let in_collector = stop.since.elapsed() - entered;
-        laps::end_phase(laps::UNNAMED);
+        self.timesheet.laps.end_phase(laps::UNNAMED);
         assert!(
             roots.strong.len() == slots.len(),
             "the collector has added or removed strong roots"

@@ -7,7 +7,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::time::{Duration, Instant};
 
-use super::{Heap, laps};
+use super::Heap;
+use super::laps::{self, Laps};
 use crate::base::Counters;
 
 /// Work outside a collection is a pause from this many words on, which take some microseconds.
@@ -94,6 +95,7 @@ pub(crate) struct Timesheet {
     pub(super) allocating: Meter,
     pub(super) barrier: Meter,
     thawing: Meter,
+    pub laps: Laps,
 }
 
 impl Timesheet {
@@ -113,6 +115,7 @@ impl Timesheet {
             allocating: Meter::default(),
             barrier: Meter::default(),
             thawing: Meter::default(),
+            laps: Laps::of_this_thread(),
         }
     }
 
@@ -163,7 +166,7 @@ impl Heap {
     pub(super) fn end_pause(&self, stop: PauseStart, kind: &'static str, cause: Cause) -> Duration {
         let (sheet, duration) = (&self.timesheet, stop.since.elapsed());
         sheet.is_paused.set(false);
-        laps::end_pause(Some(kind));
+        sheet.laps.end_pause(Some(kind));
         sheet.pause_count.update(|count| count + 1);
         sheet.pause_time.update(|time| time + duration);
         if let Some(pauses) = &mut *sheet.pauses.borrow_mut() {
@@ -176,7 +179,7 @@ impl Heap {
 
     /// Ends a pause that is no collection. It is a phase of its own.
     pub fn end_other_pause(&self, stop: PauseStart, kind: &'static str, cause: Cause) {
-        laps::end_phase(kind);
+        self.timesheet.laps.end_phase(kind);
         self.timesheet.add_to_phase(kind, self.end_pause(stop, kind, cause));
     }
 }

@@ -3,12 +3,13 @@
 use std::time::{Duration, Instant};
 
 use somlab_vm::Counters;
-use somlab_vm::heap::end_phase;
+use somlab_vm::heap::Laps;
 
 /// A stopwatch whose laps have names. Each is reported as `phase_NAME_ns`.
 pub struct Phases {
     totals: Vec<(&'static str, Duration)>,
     lap_start: Instant,
+    laps: Laps,
 }
 
 impl Phases {
@@ -16,6 +17,7 @@ impl Phases {
         Self {
             totals: names.iter().map(|&name| (name, Duration::ZERO)).collect(),
             lap_start: Instant::now(),
+            laps: Laps::of_this_thread(),
         }
     }
 
@@ -25,7 +27,7 @@ impl Phases {
 
     /// Ends a phase, and starts the next.
     pub fn end(&mut self, name: &str) {
-        end_phase(name);
+        self.laps.end_phase(name);
         let lap_start = std::mem::replace(&mut self.lap_start, Instant::now());
         let phase =
             self.totals.iter_mut().find(|phase| phase.0 == name).expect("the phase was declared");

@@ -11,7 +11,7 @@ use std::cell::Cell;
 use std::ops::Range;
 
 use super::timesheet::{Meter, PAUSE_WORDS};
-use super::{Cause, Heap, laps};
+use super::{Cause, Heap};
 use crate::base::Counters;
 use crate::object::{Address, Elements, Field, Header, Object, Slot, Value};
 use composed::Check::*;
@@ -551,7 +551,7 @@ impl Heap {
             Some(stop) => {
                 self.timesheet.barrier.add(stop.since.elapsed().as_nanos() as i64);
                 self.timesheet.is_paused.set(false);
-                laps::end_pause(None);
+                self.timesheet.laps.end_pause(None);
             }
             None => {}
         }

@@ -88,7 +88,7 @@ impl Finder<'_> {
             stack.previous = op.checked_sub(1).map(|op| self.number_of((code, op, form)));
         }
         // The VM's own statements start every program, and are none of its business.
-        positions.retain(|it| !self.vm.runtime.classes[self.vm.code[it.0].method].is_hidden);
+        positions.pop_if(|it| self.vm.runtime.classes[self.vm.code[it.0].method].is_hidden);
         stack.frames = positions.into_iter().map(|position| self.number_of(position)).collect();
         stack
     }

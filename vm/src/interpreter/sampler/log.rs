@@ -22,7 +22,7 @@ pub(super) struct Weight {
 /// One sample. Its lists are in the order in which they are written.
 pub(super) struct Record {
     pub weight: Weight,
-    /// In a pause, the number of the [lap](crate::heap::laps).
+    /// In a pause, the number of the [lap](crate::heap::Laps).
     pub lap: Option<usize>,
     /// Addresses in the VM's own code, innermost first. Each is within the instruction that was running.
     pub rust: Vec<usize>,

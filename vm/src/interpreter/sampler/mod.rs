@@ -27,7 +27,6 @@ use super::Interpreter;
 use super::tiering::Jit;
 use crate::base::Error;
 use crate::base::profile::{TimeProfile, TimedStack, Work};
-use crate::heap::laps;
 
 pub(super) struct Sampler {
     recorder: Rc<Recorder>,
@@ -69,7 +68,7 @@ impl Interpreter {
         let Some(mut sampler) = self.sampler.take() else { return };
         sampler.recorder.suspend();
         sampler.read_log(self, self.jit.as_deref());
-        let names = laps::take();
+        let names = self.runtime.heap.timesheet.laps.take();
         for sample in &mut sampler.samples[sampler.named..] {
             sample.pause = sample.lap.and_then(|lap| names.get(lap)?.clone());
         }

@@ -1,7 +1,7 @@
 //! The timer and its signal handler, which weighs each sample by the time since the last.
 //!
 //! The handler runs on the VM's own thread, between any two instructions. It allocates nothing, and
-//! shares only cells with the rest, which touches them only while [`ACTIVE`] is null.
+//! shares only cells with the rest, which changes them only while the handler is kept from them.
 #![allow(unsafe_code)]
 
 use std::cell::Cell;
@@ -15,13 +15,15 @@ use rustix::time::{ClockId, clock_gettime};
 
 use super::capture::{self, Capture, Watched};
 use super::log::{Log, Weight};
-use crate::heap::laps;
+use crate::heap::Laps;
 use crate::interpreter::Interpreter;
 
 /// The two clocks are not read at one instant, so they may seem to drift apart by this much.
 const CLOCK_NOISE_NANOSECONDS: u64 = 20_000;
 /// Much oftener, and a slow handler would leave the program no time.
 const LEAST_INTERVAL: Duration = Duration::from_micros(50);
+/// After a signal that went unheard, the next comes this much later.
+const BACKSTOP: Duration = Duration::from_millis(2);
 
 thread_local! {
     static ACTIVE: Cell<*const Recorder> = const { Cell::new(ptr::null()) };
@@ -29,12 +31,14 @@ thread_local! {
 
 pub(super) struct Recorder {
     pub log: Log,
+    laps: Laps,
     timer: libc::timer_t,
     interval: Cell<Duration>,
     /// What the timer had left when it was stopped.
     remaining: Cell<Duration>,
     seed: Cell<u64>,
     watched: Cell<Option<Watched>>,
+    is_changing: Cell<bool>,
     /// When the program last got its thread back.
     since: Cell<Clocks>,
     /// The program's time that no sample stands for yet.
@@ -97,11 +101,13 @@ impl Recorder {
         }
         Ok(Rc::new(Self {
             log,
+            laps: Laps::of_this_thread(),
             timer,
             interval: Cell::default(),
             remaining: Cell::default(),
             seed: fastrand::u64(..).into(),
             watched: Cell::default(),
+            is_changing: Cell::default(),
             since: Cell::default(),
             unsampled: Cell::default(),
             blockings: Cell::default(),
@@ -121,10 +127,10 @@ impl Recorder {
         self.blockings.set(blockings());
         let remaining = Some(self.remaining.take()).filter(|it| !it.is_zero());
         let wait = remaining.unwrap_or_else(|| self.next_wait());
+        self.set_timer(wait);
         self.start_clocks();
         compiler_fence(Ordering::SeqCst);
         ACTIVE.set(self);
-        self.set_timer(wait);
     }
 
     pub fn suspend(&self) {
@@ -159,6 +165,8 @@ impl Recorder {
             let (mut new, mut old): (libc::itimerspec, libc::itimerspec) = mem::zeroed();
             new.it_value.tv_sec = wait.as_secs() as _;
             new.it_value.tv_nsec = wait.subsec_nanos().into();
+            // The handler sets it anew, unless the signal comes just before there is a recorder to hear it.
+            new.it_interval.tv_nsec = BACKSTOP.subsec_nanos().into();
             libc::timer_settime(self.timer, 0, &new, &mut old);
             old.it_value
         };
@@ -193,8 +201,8 @@ impl Recorder {
     fn take_sample(&self, context: &libc::ucontext_t) {
         self.stop_clocks();
         if self.log.has_room(Capture::MOST_WORDS) {
-            let watched = self.watched.get();
-            let lap = watched.is_some_and(Watched::is_paused).then(laps::open);
+            let watched = if self.is_changing.get() { None } else { self.watched.get() };
+            let lap = watched.is_some_and(Watched::is_paused).then(|| self.laps.open());
             self.log.push_header(self.unsampled.take(), lap);
             Capture::write(context, watched, &self.log);
         }
@@ -227,7 +235,12 @@ impl Driver {
     }
 
     fn watch(&self, watched: Option<Watched>) {
-        self.0.off_the_clock(|| self.0.watched.set(watched));
+        // A sample must not read half of it.
+        self.0.is_changing.set(true);
+        compiler_fence(Ordering::SeqCst);
+        self.0.watched.set(watched);
+        compiler_fence(Ordering::SeqCst);
+        self.0.is_changing.set(false);
     }
 }
 
