@@ -106,7 +106,9 @@ fn two_results_folders_are_paired_by_what_they_share() {
 fn mistakes_and_failures_are_named() {
     let lab = Lab::with("");
     lab.write("Quits.som", "Quits = ( run = ( system exit: 7 ) )");
+    lab.write("Brief.som", "Brief = ( run = ( ) )");
     let cases = [
+        ("Brief.som --a gc=baker --invocations 1", 0, "cannot tell"),
         ("richards", 2, "say what to compare"),
         ("richards --a pic", 2, "`pic` is not a setting"),
         ("richards --a gc=nonesuch", 2, "nonesuch"),

@@ -11,6 +11,11 @@ pub const SAMPLING_INTERVAL: Duration = Duration::from_millis(1);
 pub fn call_tree(profile: &TimeProfile) -> CallTree {
     let mut tree = CallTree::default();
     profile.stacks.iter().for_each(|stack| tree.add(frames(stack), stack.nanoseconds));
+    if profile.stacks.is_empty() {
+        let frame =
+            Frame { name: format!("[{}]", Part::Unsampled), role: Role::Work(Part::Unsampled) };
+        tree.add([(frame, Form::Interpreted)], profile.elapsed.as_nanos() as f64);
+    }
     tree
 }
 

@@ -6,8 +6,9 @@ use somlab_results::Error;
 
 use super::sentence::{by_difference, summary};
 use super::{Explanation, Row, page};
+use crate::analysis::group_by;
 use crate::table::Table;
-use crate::units::{Unit, counted};
+use crate::units::{Unit, counted, list};
 use crate::write_file;
 
 /// Of several comparisons, a terminal shows this many in full.
@@ -148,14 +149,17 @@ pub fn to_text(all: &[Explanation], top: usize) -> String {
     }
     let shown = Vec::from_iter(by_difference(all).into_iter().take(MOST_IN_FULL));
     let in_full = String::from_iter(shown.iter().map(|it| it.to_text(top) + "\n"));
-    // Those that all share are said once, and the others by their comparison.
-    let is_common = |caution: &&String| all.iter().all(|it| it.pair.cautions.contains(caution));
-    let common = all.iter().take(1).flat_map(|it| &it.pair.cautions).filter(is_common);
-    let own = all.iter().flat_map(|Explanation { pair, .. }| {
-        pair.cautions.iter().filter(|it| !is_common(it)).map(|it| format!("{}: {it}", pair.subject))
-    });
-    let cautions =
-        String::from_iter(common.cloned().chain(own).map(|it| format!("Caution: {it}\n")));
+    let cautioned = all
+        .iter()
+        .flat_map(|it| it.pair.cautions.iter().map(|caution| (caution, &it.pair.subject)));
+    let caution = |(caution, group): (&String, Vec<(_, &String)>)| match group.len() == all.len() {
+        true => format!("Caution: {caution}\n"),
+        false => {
+            let subjects = Vec::from_iter(group.iter().map(|it| it.1.clone()));
+            format!("Caution, for {}: {caution}\n", list(&subjects))
+        }
+    };
+    let cautions = String::from_iter(group_by(cautioned, |it| it.0).into_iter().map(caution));
     format!("{in_full}{}\n{cautions}{}\n", overview(all).to_text(), summary(all))
 }
 

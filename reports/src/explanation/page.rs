@@ -27,7 +27,7 @@ pub(super) fn render(all: &[Explanation], files: &[&str]) -> String {
     let page = Page::new(&title).style(include_str!("page.css"));
     with_flame_graphs(page, &Vec::from_iter(&trees)).render(&html! {
         @if all.len() > 1 {
-            div.answer { p { (summary(all)) } }
+            div.answer { p { (prose(&summary(all))) } }
             (html_table(&overview(all)))
         }
         @for (number, explanation) in shown.iter().enumerate() {

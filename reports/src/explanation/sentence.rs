@@ -162,6 +162,13 @@ pub(super) fn summary(all: &[Explanation]) -> String {
                 .map(|it| format!(", where the largest sure part is {}", prose_name(&it))),
         );
     }
+    let advised = all.iter().filter_map(|it| match it.contrast.verdict {
+        Verdict::CannotTell { processes } => processes.map(|count| (count as usize, it)),
+        _ => None,
+    });
+    if let Some((count, open)) = advised.min_by_key(|it| it.0) {
+        text += &format!("; {}", open.advice(Some(count), "to decide more"));
+    }
     text + "."
 }
 

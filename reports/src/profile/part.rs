@@ -26,6 +26,8 @@ pub enum Part {
     Program,
     /// All that no timer measures, where nothing was sampled.
     Rest,
+    /// A run that ended before its first sample.
+    Unsampled,
     Blocked,
     Preempted,
 }
@@ -41,13 +43,14 @@ impl Part {
             Self::Collection(_) => "collection",
             Self::BetweenPauses(_) => "between pauses",
             Self::Compiling => "compiling",
-            Self::Tiering => "type feedback and fall-backs",
+            Self::Tiering => "feedback and tier changes",
             Self::Loading => "loading code",
             Self::Primitives => "primitives",
             Self::Reflection => "reflective sends",
             Self::Stacks => "processes and contexts",
             Self::Program => "the program's own code",
             Self::Rest => "the rest",
+            Self::Unsampled => "runs too short to sample",
             Self::Blocked => "sleep and other waits",
             Self::Preempted => "waiting for a processor",
         }
@@ -64,7 +67,7 @@ impl Part {
             Self::Compiling | Self::Tiering | Self::Loading => Color::pair(0xC9D87A, 0x525E16),
             Self::Primitives | Self::Reflection | Self::Stacks => Color::pair(0xDCC3A6, 0x64503A),
             Self::Program | Self::Rest => Color::pair(0xB5D3F2, 0x28507E),
-            Self::Blocked | Self::Preempted => Color::pair(0xCDCDCD, 0x505050),
+            Self::Unsampled | Self::Blocked | Self::Preempted => Color::pair(0xCDCDCD, 0x505050),
         }
     }
 }

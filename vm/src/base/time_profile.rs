@@ -69,7 +69,7 @@ pub enum Work {
     Loading,
     /// Making machine code.
     Compiling,
-    /// Counting calls, noting types, and falling back from machine code.
+    /// Counting calls, noting types, and passing between the tiers.
     Tiering,
     /// A pause of that kind. Its phase follows.
     Pause(&'static str),

@@ -68,7 +68,7 @@ pub fn sample_pairs(
             }
             done += 1;
         }
-        pairs.push(trial.pair(&answers)?);
+        pairs.push(trial.pair(&answers));
     }
     Ok(pairs)
 }
@@ -161,14 +161,9 @@ impl Trial<'_> {
         Ok(iterations)
     }
 
-    fn pair(&self, answers: &[Vec<Sampled>; 2]) -> Result<Pair, Error> {
+    fn pair(&self, answers: &[Vec<Sampled>; 2]) -> Pair {
         let (iterations, warmup) =
             (self.plan.experiment.iterations, self.plan.experiment.fixed_warmup());
-        if answers.iter().flatten().any(|answer| answer.samples == 0) {
-            let problem =
-                format!("{} is over too soon to be sampled; give it more work", self.workload());
-            return Err(Error::BadExperiment(problem));
-        }
         let sides = [0, 1].map(|index| {
             let mut label = self.configurations[index].settings();
             if let (Heap::Multiple(_), Some(bytes)) =
@@ -190,7 +185,7 @@ impl Trial<'_> {
             );
         }
         let (subject, notes) = (self.workload().to_owned(), self.notes(answers));
-        Ok(Pair { subject, sides, notes, cautions, ..Pair::default() })
+        Pair { subject, sides, notes, cautions, ..Pair::default() }
     }
 
     fn notes(&self, answers: &[Vec<Sampled>; 2]) -> Vec<String> {
