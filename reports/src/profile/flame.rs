@@ -14,14 +14,16 @@ const FORMS: [(&str, Color); 3] = [
 ];
 const NEUTRAL: Color = Color::pair(0xE6E6E6, 0x3A3E45);
 
+/// The parent or -1, the name, the kind, the nanoseconds of its own, and for a method those of each form.
+type Node = (isize, usize, usize, f64, Option<[f64; 3]>);
+
 /// The data of `flame.js`.
 #[derive(Serialize)]
 struct Graph<'a> {
     names: Vec<&'a str>,
     /// What a box can be, with its colour as CSS.
     kinds: Vec<(&'static str, String)>,
-    /// The parent or -1, the name, the kind, the nanoseconds of its own, and for a method those of each form.
-    nodes: Vec<(isize, usize, usize, f64, Option<[f64; 3]>)>,
+    nodes: Vec<Node>,
 }
 
 impl<'a> Graph<'a> {
