@@ -55,8 +55,10 @@ fn a_barrier_that_finds_no_work_is_found_at_its_stores() {
     let parts = lab.rows("why/parts.csv");
     let barriers = parts.iter().find(|row| row["part"] == "barriers").unwrap();
     assert!(number(barriers, "b_ns") > 10.0 * number(barriers, "a_ns"));
-    let site = largest(&lab, "sites");
-    assert!(site["site"].starts_with("Busy.som:6:") && site["work"] == "barriers", "{site:?}");
+    let mut sites = lab.rows("why/sites.csv");
+    sites.retain(|row| row["work"] == "barriers" && row["site"].starts_with("Busy.som:6:"));
+    let at_stores: f64 = sites.iter().map(|row| number(row, "b_ns")).sum();
+    assert!(at_stores > 0.5 * number(barriers, "b_ns"), "{sites:?}");
 }
 
 #[test]

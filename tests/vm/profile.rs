@@ -89,8 +89,8 @@ fn the_command_shows_each_table_and_overwrites_nothing() {
     let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_somlab"));
     command.current_dir(&folder).args([
         "profile",
-        "--iterations",
-        "1",
+        "--only",
+        "counts",
         "--out",
         "out",
         "trees:trees=20,kept=2",
@@ -131,6 +131,20 @@ fn a_site_is_called_by_its_receivers_and_not_by_its_guard() {
     let sites = std::fs::read_to_string(folder.path().join("out/call-sites.csv")).unwrap();
     let site = sites.lines().find(|line| line.contains(",class,Three.som")).unwrap();
     assert!(site.starts_with("3,0,3,polymorphic,3,") && site.ends_with(",one class"), "{site}");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_stacks_have_the_work_of_the_vm_under_its_site() {
+    let folder = tempfile::tempdir().unwrap();
+    let text = profile_in(&folder, "--dispatch lookup --out out richards:jobs=50");
+    assert!(text.contains("Where the time goes") && text.contains("Call sites"), "{text}");
+    let stacks = std::fs::read_to_string(folder.path().join("out/stacks.folded")).unwrap();
+    let has_lookup = |line: &str| {
+        line.contains("TaskScheduler>>runUntilIdle;#isReady TaskScheduler.som:")
+            && line.contains(";[lookups and misses] ")
+    };
+    assert!(stacks.lines().any(has_lookup), "{stacks}");
 }
 
 #[test]
