@@ -32,4 +32,5 @@ mod support;
 #[cfg(target_os = "linux")]
 mod system;
 mod termination;
+mod watch;
 mod weak;

@@ -15,10 +15,14 @@ use std::ops::Range;
 
 use somlab_vm::Counters;
 use somlab_vm::heap::{
-    Address, Allocator, Barrier, Collector, Demand, Depth, Mapping, Memory, Roots, WORD,
+    Address, Allocator, Barrier, Collector, Demand, Depth, Mapping, Memory, Roots, Space, WORD,
+    witness,
 };
 
-use super::parts::{Budget, Phases, forward, objects, report_bytes, scan_copies};
+use super::parts::{
+    Budget, Phases, forward, forward_roots, forward_telling, halves, objects, report_bytes,
+    scan_telling,
+};
 use crate::{CollectorEntry, OptionInfo};
 
 const WORK: OptionInfo =
@@ -142,7 +146,14 @@ impl Baker {
         self.fresh.clear();
         self.halves.swap(0, 1);
         let (memory, mut free) = (self.mapping.memory(), self.halves[0]);
-        roots.update(|object| forward(memory, object, &mut free));
+        if witness::is_watched() {
+            witness::remark(
+                || "The flip: the halves change roles, and the collector copies what the roots refer to.",
+            );
+            forward_roots::<true>(memory, roots, &mut free);
+        } else {
+            forward_roots::<false>(memory, roots, &mut free);
+        }
         self.free.set(free);
         // In a heap that grows, the top need not be so high that its pages are new each time.
         self.top = self.halves[0].plus(
@@ -163,6 +174,15 @@ impl Baker {
 
     /// Scans about `words` words, or copies twice that. Answers whether nothing is left to scan.
     fn scan(&mut self, words: usize) -> bool {
+        if witness::is_watched() {
+            self.scan_as::<true>(words)
+        } else {
+            self.scan_as::<false>(words)
+        }
+    }
+
+    #[inline(never)]
+    fn scan_as<const TELLS: bool>(&mut self, words: usize) -> bool {
         let (from_space, memory, mut free) = (self.half(1), self.mapping.memory(), self.free.get());
         let Some(cycle) = &mut self.cycle else { return true };
         let (scan_start, free_start) = (cycle.scan.plus(cycle.slots_done), free);
@@ -176,7 +196,7 @@ impl Baker {
                 let goes_on = |scan, free| {
                     has_time(scan, free) && memory.extent(scan).traced_slots <= LONG_OBJECT_SLOTS
                 };
-                cycle.scan = scan_copies(
+                cycle.scan = scan_telling::<TELLS>(
                     memory,
                     cycle.scan,
                     &mut free,
@@ -189,9 +209,14 @@ impl Baker {
                 cycle.slots_done..extent.traced_slots.min(cycle.slots_done + LONG_OBJECT_SLOTS);
             for edge in piece.clone().map(|slot| memory.edge(cycle.scan.plus(1 + slot))) {
                 let target = edge.target().filter(|target| from_space.contains(target));
-                target
-                    .into_iter()
-                    .for_each(|target| edge.point_to(forward(memory, target, &mut free)));
+                if let Some(target) = target {
+                    edge.point_to(forward_telling::<TELLS>(
+                        memory,
+                        Some(edge.address()),
+                        target,
+                        &mut free,
+                    ));
+                }
             }
             (cycle.scan, cycle.slots_done) = if piece.end < extent.traced_slots {
                 (cycle.scan, piece.end)
@@ -361,6 +386,10 @@ unsafe impl Collector for Baker {
         offender.map_or(Ok(()), |object| {
             Err(format!("a root or a scanned object refers to {:#x} in from-space", object.0))
         })
+    }
+
+    fn spaces(&self) -> Vec<Space> {
+        halves(self.memory())
     }
 
     fn report(&self, _: &Allocator, counters: &mut Counters) {

@@ -12,8 +12,8 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 use somlab_vm::Counters;
 use somlab_vm::heap::{
-    Address, Allocator, Barrier, Collector, Demand, Depth, Fragments, FreeLists, Memory, Roots,
-    WORD,
+    Act, Address, Allocator, Barrier, Collector, Demand, Depth, Fragments, FreeLists, Freeing,
+    Memory, Roots, WORD, witness,
 };
 
 use super::parts::{BITS, Counts, SweptHeap, audit, fragments, objects, report_bytes};
@@ -92,7 +92,12 @@ impl Deferred {
         is_zero
     }
 
-    fn reconcile(&mut self, roots: &Roots) {
+    fn reconcile<const TELLS: bool>(&mut self, roots: &Roots) {
+        if TELLS {
+            witness::remark(
+                || "The collector counts the roots for a moment. Whatever then still has a count of zero is garbage.",
+            );
+        }
         let (memory, dead) = (self.heap.mapping.memory(), self.heap.marker.marks());
         self.heap.phases.start();
         roots.strong.iter().for_each(|&root| self.counts.increment(memory, root));
@@ -108,6 +113,9 @@ impl Deferred {
                         .extend(Self::decrement(&mut self.counts, memory, target).then_some(target))
                 });
                 dead.set_run(object, words);
+                if TELLS {
+                    witness::tell(Act::Frees(object..object.plus(1), Freeing::Uncounted));
+                }
                 self.tallies.freed_words += words;
             }
         };
@@ -234,11 +242,19 @@ unsafe impl Collector for Deferred {
         // the operation that waits for this one must get all its objects before the next.
         (self.fresh_words, self.least_interval) = (0, roots.strong.len().max(demand.words));
         if demand.depth == Depth::Usual && !is_clogged {
-            self.reconcile(roots);
+            if witness::is_watched() {
+                self.reconcile::<true>(roots)
+            } else {
+                self.reconcile::<false>(roots)
+            }
             return "reconcile";
         }
         self.trace(roots, demand);
         "backup-trace"
+    }
+
+    fn tells_of_freeing(&self) -> bool {
+        true
     }
 
     fn asks_for_weak_roots(&self) -> bool {

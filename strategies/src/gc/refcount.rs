@@ -10,8 +10,8 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use somlab_vm::Counters;
 use somlab_vm::heap::{
-    Address, Allocator, BRIEF_WORDS, Barrier, Collector, Demand, Fragments, FreeLists, Memory,
-    Roots,
+    Act, Address, Allocator, BRIEF_WORDS, Barrier, Collector, Demand, Fragments, FreeLists,
+    Freeing, Memory, Roots, witness,
 };
 
 use super::parts::{BITS, Counts, SweptHeap, audit, fragments, report_bytes};
@@ -60,7 +60,12 @@ impl Refcount {
     /// Frees the dead, and whatever dies with them. Answers the words that it read, unless those
     /// would be more than `most`.
     #[inline(always)]
-    fn free(&mut self, lists: &mut FreeLists, first: Dead, most: usize) -> Option<usize> {
+    fn free<const TELLS: bool>(
+        &mut self,
+        lists: &mut FreeLists,
+        first: Dead,
+        most: usize,
+    ) -> Option<usize> {
         let (memory, Dead(mut dead, mut waiting), mut read) =
             (self.heap.mapping.memory(), first, 0);
         loop {
@@ -76,6 +81,9 @@ impl Refcount {
                     waiting = memory.index(target) as u32;
                 }
             });
+            if TELLS {
+                witness::tell(Act::Frees(dead..dead.plus(1), Freeing::Uncounted));
+            }
             self.heap.space.free(memory, lists, dead, words);
             self.freed_words += words;
             if waiting == END {
@@ -84,6 +92,12 @@ impl Refcount {
             dead = memory.range().start.plus(waiting as usize);
             waiting = memory.header(dead).link();
         }
+    }
+
+    #[inline(always)]
+    fn release<const TELLS: bool>(&mut self, lists: &mut FreeLists, object: Address) -> bool {
+        self.counts.decrement(self.heap.mapping.memory(), object)
+            && self.free::<TELLS>(lists, Dead(object, END), BRIEF_WORDS).is_none()
     }
 
     /// A weak root holds a count, so that no object is freed under it. Without a trace, the object
@@ -131,18 +145,30 @@ unsafe impl Collector for Refcount {
     }
 
     fn count_runs_out(&mut self, lists: &mut FreeLists, object: Address) {
-        if self.release_briefly(lists, object) {
+        let release =
+            if witness::is_watched() { Self::release_watched } else { Self::release_briefly };
+        if release(self, lists, object) {
             self.finish_release(lists);
         }
     }
 
     fn release_briefly(&mut self, lists: &mut FreeLists, object: Address) -> bool {
-        self.counts.decrement(self.heap.mapping.memory(), object)
-            && self.free(lists, Dead(object, END), BRIEF_WORDS).is_none()
+        self.release::<false>(lists, object)
+    }
+
+    fn release_watched(&mut self, lists: &mut FreeLists, object: Address) -> bool {
+        self.release::<true>(lists, object)
+    }
+
+    fn tells_of_freeing(&self) -> bool {
+        true
     }
 
     fn finish_release(&mut self, lists: &mut FreeLists) -> (usize, &'static str) {
-        let rest = self.interrupted.take().and_then(|dead| self.free(lists, dead, usize::MAX));
+        let rest = self.interrupted.take().and_then(|dead| match witness::is_watched() {
+            true => self.free::<true>(lists, dead, usize::MAX),
+            false => self.free::<false>(lists, dead, usize::MAX),
+        });
         (rest.unwrap_or(0), "cascade")
     }
 
@@ -157,10 +183,16 @@ unsafe impl Collector for Refcount {
         demand: Demand,
     ) -> &'static str {
         if self.traces {
+            witness::remark(
+                || "Counting cannot free a cycle, nor an object whose count has stuck. So a backup trace marks what the roots reach.",
+            );
             self.heap.mark(roots);
             self.counts.recount(&mut self.heap, counted(roots));
         } else {
             self.clear_weak_roots(&mut allocator.free_lists, roots);
+            witness::remark(
+                || "There is no backup trace, so every object that has a count is taken as marked.",
+            );
             // Every object is kept, so the sweep only joins free cells that lie side by side.
             for run in self.heap.occupied(allocator) {
                 self.heap.marker.marks().set_run(run.start, run.end.words_from(run.start));

@@ -10,9 +10,11 @@
 use std::ops::Range;
 
 use somlab_vm::Counters;
-use somlab_vm::heap::{Address, Allocator, Barrier, Collector, Demand, Mapping, Memory, Roots};
+use somlab_vm::heap::{
+    Address, Allocator, Barrier, Collector, Demand, Mapping, Memory, Roots, Space, witness,
+};
 
-use super::parts::{Budget, Phases, forward, report_bytes, scan_copies};
+use super::parts::{Budget, Phases, forward_roots, halves, report_bytes, scan_telling};
 use crate::{CollectorEntry, OptionInfo};
 
 const BARRIER: OptionInfo = OptionInfo {
@@ -61,6 +63,29 @@ struct Semispace {
 }
 
 impl Semispace {
+    /// Answers where the copies end.
+    #[inline(never)]
+    fn copy<const TELLS: bool>(&mut self, roots: &mut Roots) -> Address {
+        let (memory, mut free) = (self.mapping.memory(), self.halves[0]);
+        self.phases.start();
+        if TELLS {
+            witness::remark(
+                || "The halves change roles: the empty one is to-space. First the collector copies what the roots refer to.",
+            );
+        }
+        forward_roots::<TELLS>(memory, roots, &mut free);
+        self.phases.end("roots");
+        if TELLS {
+            witness::remark(
+                || "Every root now refers to a copy. The collector scans the copies in their order, until none is left.",
+            );
+        }
+        scan_telling::<TELLS>(memory, self.halves[0], &mut free, |_| true, |_, _| true);
+        roots.update_weak(|object| memory.header(object).forwarded());
+        self.phases.end("copy");
+        free
+    }
+
     fn open_region(&self, allocator: &mut Allocator, free: Address, wanted: usize) {
         let needed = free.words_from(self.halves[0]) + wanted;
         allocator
@@ -96,14 +121,11 @@ unsafe impl Collector for Semispace {
         demand: Demand,
     ) -> &'static str {
         self.halves.swap(0, 1);
-        let memory = self.mapping.memory();
-        let mut free = self.halves[0];
-        self.phases.start();
-        roots.update(|object| forward(memory, object, &mut free));
-        self.phases.end("roots");
-        scan_copies(memory, self.halves[0], &mut free, |_| true, |_, _| true);
-        roots.update_weak(|object| memory.header(object).forwarded());
-        self.phases.end("copy");
+        let free = if witness::is_watched() {
+            self.copy::<true>(roots)
+        } else {
+            self.copy::<false>(roots)
+        };
         self.copied_words += free.words_from(self.halves[0]);
         self.open_region(allocator, free, demand.words);
         "full"
@@ -119,6 +141,10 @@ unsafe impl Collector for Semispace {
 
     fn occupied(&self, allocator: &Allocator) -> Vec<Range<Address>> {
         Vec::from([self.halves[0]..allocator.cursor])
+    }
+
+    fn spaces(&self) -> Vec<Space> {
+        halves(self.memory())
     }
 
     fn report(&self, _: &Allocator, counters: &mut Counters) {

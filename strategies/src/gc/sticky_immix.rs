@@ -12,7 +12,7 @@ use std::ops::Range;
 use somlab_vm::Counters;
 use somlab_vm::heap::{
     Action, Address, Allocator, Attachment, Barrier, Collector, Demand, Depth, Fragments, Operand,
-    Part, Roots, Store, Test, WORD, Walk,
+    Part, Roots, Space, Store, Test, WORD, Walk,
 };
 
 use super::immix::{EVACUATE, ImmixHeap, MARKS, THREADS, UNLOGGED};
@@ -175,6 +175,10 @@ unsafe impl Collector for StickyImmix {
 
     fn occupied(&self, _: &Allocator) -> Vec<Range<Address>> {
         self.heap.space.occupied()
+    }
+
+    fn spaces(&self) -> Vec<Space> {
+        self.heap.space.spaces()
     }
 
     fn walk(&self, _: &Allocator) -> Walk<'_> {

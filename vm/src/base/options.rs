@@ -3,7 +3,7 @@
 use std::num::{NonZeroU32, NonZeroU64};
 use std::path::PathBuf;
 
-use super::Dialect;
+use super::{Dialect, Log};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -29,6 +29,9 @@ pub struct Options {
     /// With `verify_heap`, checks only each `system fullGC` and the 1st, 2nd, 4th, 16th, 64th... collection after it.
     pub verify_sparsely: bool,
     pub sandbox: Option<Sandbox>,
+    pub log: Log,
+    /// Make a [recording](crate::recording). It needs probes, and does nothing without them.
+    pub record: bool,
 }
 
 /// What runs a program's code.

@@ -48,6 +48,9 @@ impl Heap {
     pub(super) fn enter_in_census(&mut self, object: Object, words: usize) {
         let now = self.bytes_allocated();
         let Some(census) = &mut self.census else { return };
+        if let Some(recorder) = &self.recorder {
+            return self.record_birth(recorder, object, words);
+        }
         census.log.push((object.header().class(), (words * WORD) as u64));
         if census.follows_none {
             return;

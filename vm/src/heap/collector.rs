@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::{Attachment, Barrier, Memory, RootKind, Roots, Store};
+use super::{Attachment, Barrier, Memory, RootKind, Roots, Space, Store};
 use crate::base::Counters;
 use crate::object::Address;
 
@@ -181,6 +181,23 @@ pub unsafe trait Collector {
     /// For `--verify-heap`: checks the collector's own invariants.
     fn verify(&self, _allocator: &Allocator, _roots: &Roots) -> Result<(), String> {
         Ok(())
+    }
+
+    /// For `somlab watch`: the parts of the heap as they are now, which do not overlap. If there are none,
+    /// they are taken from [`memory`](Self::memory) and the barrier.
+    fn spaces(&self) -> Vec<Space> {
+        Vec::new()
+    }
+
+    /// For `somlab watch`: whether it [tells](super::witness) of all that it frees and moves. If not, the
+    /// VM finds that out through weak roots, or under [`Barrier::Counting`] from `occupied`.
+    fn tells_of_freeing(&self) -> bool {
+        false
+    }
+
+    /// Called in place of [`release_briefly`](Self::release_briefly) while the run is watched.
+    fn release_watched(&mut self, free_lists: &mut FreeLists, object: Address) -> bool {
+        self.release_briefly(free_lists, object)
     }
 
     /// Adds the collector's own counters. By convention a name ends in `_bytes` or `_ns` if it has a unit.

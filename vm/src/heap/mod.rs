@@ -20,6 +20,7 @@ mod trap;
 mod verify;
 mod visited;
 mod walk;
+mod watch;
 mod weak;
 
 pub use crate::object::{Address, Extent, Format, Header, WORD};
@@ -43,9 +44,11 @@ pub(crate) use trap::{Outcome, Reason, Trap};
 pub(crate) use verify::Names;
 pub use verify::take_unfinished_collection;
 pub(crate) use walk::Pass;
+pub use watch::{Act, Freeing, Space, witness};
+pub(crate) use watch::{Deed, Followed, Moving, Recorder, SlotOf};
 pub use weak::{RootKind, Roots};
 
-use crate::base::{Counters, Options, block_of};
+use crate::base::{Counters, Options, Tier, block_of};
 use crate::object::{Collected, Object, Slot, Value};
 
 #[repr(C)]
@@ -77,16 +80,24 @@ pub(crate) struct Heap {
     pub collections: u64,
     /// Whether the budget is less than usual, because the system would reserve no more.
     pub is_cut_short: bool,
+    pub recorder: Option<std::rc::Rc<Recorder>>,
 }
 
 impl Heap {
     pub fn new(mut collector: Box<dyn Collector>, options: &Options) -> Self {
-        let safepoint = SafepointRequest::default();
+        let (safepoint, mut recorder) = (SafepointRequest::default(), None);
+        if options.record && options.probes {
+            let watched = Recorder::wrap(collector, options.tier == Tier::Interpreter);
+            (collector, recorder) = (watched.0, Some(watched.1));
+        }
         let is_in_step = options.in_step || options.probes;
         collector.attach(Attachment { safepoint: safepoint.clone(), is_in_step });
         let barrier = barrier::Parameters::new(collector.barrier(), options.probes);
         Self {
-            timesheet: timesheet::Timesheet::new(barrier.shape.kind.slow_path().map(|path| path.0)),
+            timesheet: timesheet::Timesheet::new(
+                barrier.shape.kind.slow_path().map(|path| path.0),
+                options.log,
+            ),
             allocators: Default::default(),
             active: usize::from(options.probes || options.gc_stress.is_some()),
             is_closed: false,
@@ -97,7 +108,8 @@ impl Heap {
             roots: Vec::new(),
             inert_roots: Vec::new(),
             weak: Default::default(),
-            census: None,
+            // Allocation looks for a recorder only where it has found a census.
+            census: recorder.as_ref().map(|_| Default::default()),
             tallies: Default::default(),
             collections_by_cause: [0; 4],
             ledger: allocation::Ledger::new(options.gc_stress, options.stress_seed),
@@ -107,6 +119,7 @@ impl Heap {
             last_hash: 0,
             collections: 0,
             is_cut_short: false,
+            recorder,
         }
     }
 
@@ -168,7 +181,7 @@ impl Heap {
     }
 
     /// The slots that refer to objects, among `stack` and the heap's own roots.
-    fn references(&self, mut stack: Vec<Slot>) -> Vec<Slot> {
+    pub fn references(&self, mut stack: Vec<Slot>) -> Vec<Slot> {
         stack.extend(self.inert_slots());
         self.active_references(stack)
     }

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use super::Heap;
 use super::laps::{self, Laps};
-use crate::base::Counters;
+use crate::base::{Counters, Log, log_line};
 
 /// Work outside a collection is a pause from this many words on, which take some microseconds.
 pub(super) const PAUSE_WORDS: usize = 4096;
@@ -84,6 +84,7 @@ impl Meter {
 
 pub(crate) struct Timesheet {
     pub started: Instant,
+    pub log: Log,
     /// Kept only on request, so that a long run's memory stays flat.
     pub pauses: RefCell<Option<Vec<Pause>>>,
     pause_count: Cell<u64>,
@@ -100,13 +101,14 @@ pub(crate) struct Timesheet {
 
 impl Timesheet {
     /// `own` is the kind of pause that the barrier may cause.
-    pub fn new(own: Option<&'static str>) -> Self {
+    pub fn new(own: Option<&'static str>, log: Log) -> Self {
         let phases = [laps::ROOTS, "freeze-stack", "become"]
             .into_iter()
             .chain(own)
             .map(|name| (name, Duration::ZERO));
         Self {
             started: Instant::now(),
+            log,
             pauses: Some(Vec::new()).into(),
             pause_count: Cell::new(0),
             pause_time: Cell::default(),
@@ -117,6 +119,10 @@ impl Timesheet {
             thawing: Meter::default(),
             laps: Laps::of_this_thread(),
         }
+    }
+
+    pub fn log_line(&self, topic: &str, text: impl fmt::Display) {
+        log_line(topic, self.started.elapsed(), text);
     }
 
     pub fn pause_time(&self) -> Duration {
@@ -174,7 +180,20 @@ impl Heap {
                 (stop.since - sheet.started, stop.used_before, self.used_bytes());
             pauses.push(Pause { start, duration, kind, cause, used_before, used_after });
         }
+        if sheet.log.gc {
+            self.log_pause(stop.used_before, duration, kind, cause);
+        }
         duration
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn log_pause(&self, used_before: u64, duration: Duration, kind: &str, cause: Cause) {
+        let [before, after] = [used_before, self.used_bytes()].map(bytesize::ByteSize);
+        let (number, time) = (self.timesheet.pause_count.get(), duration.as_secs_f64() * 1e3);
+        let line =
+            format!("pause {number}: {kind} ({cause}), {before} -> {after} in use, {time:.3} ms");
+        self.timesheet.log_line("gc", line);
     }
 
     /// Ends a pause that is no collection. It is a phase of its own.
@@ -201,14 +220,20 @@ pub enum Cause {
 
 impl fmt::Display for Cause {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(match self {
+        formatter.write_str(self.name())
+    }
+}
+
+impl Cause {
+    pub(super) fn name(self) -> &'static str {
+        match self {
             Self::Allocation => "allocation",
             Self::Explicit => "explicit",
             Self::Stress => "stress",
             Self::Collector => "collector",
             Self::Barrier => "barrier",
             Self::Program => "program",
-        })
+        }
     }
 }
 

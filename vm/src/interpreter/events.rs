@@ -32,7 +32,9 @@ impl Interpreter {
 
     pub(super) fn announce(&mut self, event: &Event) {
         self.with_jit(|jit, vm| jit.on_event(vm, event));
+        self.suspect_sites(Some(event));
         self.update_caches(event);
+        self.review_sites(Some(event));
         self.update_linked_code(event);
     }
 

@@ -116,6 +116,14 @@ impl Interpreter {
         })
     }
 
+    /// The frames that are interpreted, from the running one down.
+    pub(super) fn activations(&self, at: Safepoint) -> impl Iterator<Item = Activation<'_>> {
+        self.records(at.ip, at.frame).filter_map(|record| match record {
+            Record::Interpreted(activation) => Some(activation),
+            Record::Native(..) => None,
+        })
+    }
+
     /// The slots of each frame, from the running one down.
     pub(super) fn extents(&self, ip: Ip, frame: Frame) -> impl Iterator<Item = Range<Frame>> {
         self.records(ip, frame).map(|record| record.slots())

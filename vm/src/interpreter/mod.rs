@@ -33,6 +33,7 @@ mod stand_ins;
 pub(crate) mod tiering;
 mod unlinking;
 mod unwind;
+mod watch;
 
 pub(crate) use code::{Code, CodeId};
 pub(crate) use handlers::data::{MAX_OWN_CAPTURES, closure_header};
@@ -92,6 +93,7 @@ pub(crate) struct Interpreter {
     tallies: Tallies,
     failure: Option<Error>,
     sampler: Option<Box<sampler::Sampler>>,
+    watcher: Option<Box<watch::Watcher>>,
 }
 
 /// Counts that slow paths keep. `sends` and what guards did need probes.
@@ -114,6 +116,7 @@ impl Interpreter {
         let no_stack =
             |error| Error::System(format!("the system refused memory for a stack: {error}"));
         let (jit, native_options) = jit.unzip();
+        let (watcher, strategy) = watch::Watcher::attach(&runtime, strategy);
         let host = Buffer::new(SEND + SHORT);
         host.at(0).set_window(HOST_WINDOW);
         host.at(0).set_home(NO_HOME);
@@ -143,6 +146,7 @@ impl Interpreter {
             tallies: Tallies::default(),
             failure: None,
             sampler: None,
+            watcher,
             runtime,
         };
         interpreter.deliver_events();

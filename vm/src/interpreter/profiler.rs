@@ -208,7 +208,7 @@ impl Interpreter {
         }
     }
 
-    fn name_of_allocated(&self, class: ClassId) -> &str {
+    pub(super) fn name_of_allocated(&self, class: ClassId) -> &str {
         match class {
             ClassId::CELL => "(cell)",
             ClassId::STACK => "(saved stack)",

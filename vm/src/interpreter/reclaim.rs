@@ -129,6 +129,7 @@ impl Interpreter {
         self.forget_freed_blocks();
         if !has_forgotten {
             self.unlink_all();
+            self.review_sites(None);
         }
 
         let is_live = |id: MethodId| live.contains(&Used::Method(id));
@@ -152,6 +153,7 @@ impl Interpreter {
     }
 
     fn free_site(&mut self, site: Site) {
+        self.forget_watched_site(site);
         self.remove_from_index(site);
         self.sites.all[site] = self.vacant_site();
         self.sites.free.push(site);

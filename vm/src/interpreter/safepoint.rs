@@ -113,6 +113,13 @@ impl Interpreter {
     }
 
     pub(crate) fn collect(&mut self, at: Safepoint, cause: Cause, demand: Demand) -> Outcome<()> {
+        if self.runtime.heap.recorder.is_some() {
+            return self.watch_collection(at, cause, |vm| vm.collect_now(at, cause, demand));
+        }
+        self.collect_now(at, cause, demand)
+    }
+
+    fn collect_now(&mut self, at: Safepoint, cause: Cause, demand: Demand) -> Outcome<()> {
         let stop = self.runtime.heap.start_pause();
         if demand.depth == Depth::LastResort && !self.frozen.is_pinned {
             // What only saves time must not be why the heap runs out.

@@ -60,6 +60,7 @@ impl Interpreter {
     }
 
     pub(crate) fn unlink_all(&mut self) {
+        self.suspect_sites(None);
         let unlink = |site: &mut CallSite| {
             site.unlink(self.runtime.options.probes);
             (site.assumptions, site.is_recent) = Default::default();

@@ -101,6 +101,11 @@ fn name_of(vm: &Interpreter, code: CodeId, op: usize) -> String {
     format!("{}{name}, line {line}", if op == 0 { "" } else { "loop in " })
 }
 
+fn name_at(vm: &Interpreter, entry: Ip) -> String {
+    let (code, op) = vm.locate(entry);
+    name_of(vm, code, op)
+}
+
 impl NativeTier {
     fn compile_at(&mut self, vm: &mut Interpreter, entry: Ip) -> Option<()> {
         let history = *self.cache.histories.entry(entry).or_default();
@@ -128,6 +133,7 @@ impl NativeTier {
             Some((metadata, machine))
         })?;
 
+        vm.log_native(|_| format!("compiled {name}: {} bytes", machine.bytes));
         entry.set_machine_code(machine.address);
         entry.set_handler(enter);
         metadata.resumptions.iter().for_each(|stub| stub.set_machine_code(machine.address));
@@ -185,6 +191,9 @@ impl NativeTier {
             let compiled = cache.compiled.get_mut(id).expect("freed code is no dependent");
             !std::mem::replace(&mut compiled.is_invalid, true)
         });
+        for entry in invalid.iter().map(|id| cache.compiled[id].entry) {
+            vm.log_native(|vm| format!("invalidated {}", name_at(vm, entry)));
+        }
         self.tallies.invalidations += invalid.len() as u64;
         vm.native.is_abandoned |= !invalid.is_empty();
         invalid.into_iter().for_each(|id| self.retire_code(id, vm.native.threshold()));
@@ -306,8 +315,10 @@ impl Jit for NativeTier {
         self.tallies.fallbacks += 1;
         let compiled = cache.compiled.get_mut(&id).expect("code that runs is not freed");
         compiled.fall_backs = compiled.fall_backs.saturating_add(1);
+        vm.log_native(|vm| format!("fell back from {}", name_at(vm, compiled.entry)));
         let retires = !compiled.is_retired && compiled.fall_backs > tolerance;
         if retires {
+            vm.log_native(|vm| format!("retired {}", name_at(vm, compiled.entry)));
             cache.histories.entry(compiled.entry).or_default().failures += 1;
             self.retire_code(id, vm.native.threshold() / RECOMPILE_DIVISOR);
         }

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::Vm;
 use crate::base::profile::{Profile, Survey, TimeProfile};
+use crate::base::recording::Recording;
 use crate::base::{Counters, Error};
 use crate::classes::Body;
 use crate::heap::Pause;
@@ -114,6 +115,13 @@ impl Vm {
     /// it again might do harm.
     pub fn has_had_effects(&self) -> bool {
         self.interpreter.runtime.has_had_effects
+    }
+
+    /// What has been recorded since the VM started, if [`Options::record`](crate::Options::record) was set.
+    /// Call it once, when the program has ended.
+    pub fn finish_recording(&mut self) -> Option<Recording> {
+        self.assert_consistent();
+        self.interpreter.finish_recording()
     }
 
     /// The bytecode and literals of every method of a class.

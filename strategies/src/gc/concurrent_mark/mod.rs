@@ -15,8 +15,8 @@ use std::ops::Range;
 
 use somlab_vm::Counters;
 use somlab_vm::heap::{
-    Address, Allocator, Attachment, Barrier, Collector, Demand, Depth, Fragments, Roots, Store,
-    Walk,
+    self, Address, Allocator, Attachment, Barrier, Collector, Demand, Depth, Fragments, Roots,
+    Store, Walk, witness,
 };
 
 use self::job::MarkAndSweep;
@@ -93,6 +93,9 @@ impl ConcurrentMark {
         (self.phase, self.used_at_snapshot) = (Phase::Marking, self.space.used_words);
         let mut job = self.concurrent.background.hold();
         job.snapshot.words = 0;
+        witness::remark(
+            || "A trace begins: the collector marks what the roots refer to. Until it ends, the barrier logs each reference that is overwritten, and new objects count as marked.",
+        );
         job.snapshot.shade(roots.strong.iter().copied());
         job.final_mark = Some(self.concurrent.safepoint.clone());
         self.concurrent.pacer.start(self.space.room(), self.used_at_snapshot, job.progress());
@@ -333,6 +336,10 @@ unsafe impl Collector for ConcurrentMark {
 
     fn occupied(&self, _: &Allocator) -> Vec<Range<Address>> {
         self.space.occupied()
+    }
+
+    fn spaces(&self) -> Vec<heap::Space> {
+        self.space.pages.spaces(|block| (!self.space.pages.is_in_run(block)).then_some("block"))
     }
 
     fn walk(&self, _: &Allocator) -> Walk<'_> {

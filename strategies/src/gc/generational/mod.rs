@@ -21,7 +21,8 @@ use std::ops::Range;
 
 use somlab_vm::Counters;
 use somlab_vm::heap::{
-    Address, Allocator, Barrier, Collector, Demand, Depth, Mapping, Memory, RootKind, Roots, Store,
+    Address, Allocator, Barrier, Collector, Demand, Depth, Mapping, Memory, RootKind, Roots, Space,
+    Store, witness,
 };
 
 use super::parts::{
@@ -148,6 +149,9 @@ impl Generational {
     ) -> (usize, bool) {
         let memory = self.mapping.memory();
         let permanent = std::slice::from_ref(&self.permanent);
+        witness::remark(
+            || "A major collection marks all that is alive, young and old, but sweeps only the old space.",
+        );
         self.marker.mark(memory, roots.strong.iter().copied().chain(objects(memory, permanent)));
         let (marks, old) = (self.marker.marks(), self.old.touched());
         roots.update_weak(|object| marks.get(object).then_some(object));
@@ -197,7 +201,10 @@ impl Generational {
             tenure: self.tenure,
             survival: &mut self.survival,
         };
-        self.survivors = scavenge.run(roots, &mut self.remembered);
+        self.survivors = match witness::is_watched() {
+            true => scavenge.run::<true>(roots, &mut self.remembered),
+            false => scavenge.run::<false>(roots, &mut self.remembered),
+        };
         self.last_promoted = self.survival.promoted - promoted_before;
         self.layout
             .fit_eden(self.old.frontier.plus(total_words([self.survivors.clone()]) + wanted));
@@ -316,6 +323,19 @@ unsafe impl Collector for Generational {
         runs.push(self.permanent.clone());
         runs.extend(self.young_runs(allocator));
         runs
+    }
+
+    fn spaces(&self) -> Vec<Space> {
+        let Layout { permanent, old, eden, survivors, .. } = &self.layout;
+        let number = |space: &Range<Address>| 1 + u64::from(space.end == self.layout.young().end);
+        let named = [("permanent space", permanent), ("old space", old), ("eden", eden)];
+        let survivors =
+            survivors.iter().map(|it| Space::numbered("survivor space", number(it), it.clone()));
+        named
+            .into_iter()
+            .map(|(name, range)| Space::named(name, range.clone()))
+            .chain(survivors)
+            .collect()
     }
 
     fn verify(&self, allocator: &Allocator, _: &Roots) -> Result<(), String> {

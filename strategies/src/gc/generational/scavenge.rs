@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use somlab_vm::heap::{Address, Allocator, Edge, Memory, Roots};
+use somlab_vm::heap::{Act, Address, Allocator, Edge, Memory, Roots, witness};
 
 use super::remembering::Remembering;
-use crate::gc::parts::{SweptSpace, copy_object};
+use crate::gc::parts::{SweptSpace, copy_telling};
 
 pub const MAX_AGE: usize = 15;
 
@@ -38,19 +38,44 @@ struct Pending {
 
 impl Scavenge<'_> {
     /// Answers the part of the survivor space that it filled.
-    pub fn run(mut self, roots: &mut Roots, remembered: &mut Remembering) -> Range<Address> {
+    pub fn run<const TELLS: bool>(
+        mut self,
+        roots: &mut Roots,
+        remembered: &mut Remembering,
+    ) -> Range<Address> {
         let (memory, mut scan) = (self.memory, self.to_space.start);
         let mut pending = Pending { free: scan, promoted: Address::NULL };
+        if TELLS {
+            let tenure = self.tenure;
+            witness::remark(|| {
+                format!(
+                    "A scavenge copies the young objects that are alive, starting from the roots. It promotes one if this is scavenge number {tenure} for it, or if the survivor space is full."
+                )
+            });
+        }
         roots.update(|object| {
-            if self.is_young(object) { self.forward(object, &mut pending) } else { object }
+            if self.is_young(object) {
+                self.forward::<TELLS>(None, object, &mut pending)
+            } else {
+                object
+            }
         });
+        if TELLS {
+            witness::remark(
+                || "Next come the old slots that the collector has remembered. It reads no others of the old space.",
+            );
+        }
         let old = memory.range().start..self.old.frontier;
-        remembered.scan(memory, &old, |edge, target| self.update(edge, target, &mut pending));
+        remembered
+            .scan(memory, &old, |edge, target| self.update::<TELLS>(edge, target, &mut pending));
         loop {
             while scan < pending.free {
-                scan = scan.plus(
-                    memory.scan(scan, |edge, target| _ = self.update(edge, target, &mut pending)),
-                );
+                if TELLS {
+                    witness::tell(Act::Scans(scan));
+                }
+                scan = scan.plus(memory.scan(scan, |edge, target| {
+                    _ = self.update::<TELLS>(edge, target, &mut pending)
+                }));
             }
             let original = pending.promoted;
             if original == Address::NULL {
@@ -59,8 +84,11 @@ impl Scavenge<'_> {
             }
             pending.promoted = Address(memory.word(original.plus(1)).get() as usize);
             let copy = memory.header(original).forwarded().expect("it was promoted");
+            if TELLS {
+                witness::tell(Act::Scans(copy));
+            }
             remembered.scan_promoted(memory, copy, |edge, target| {
-                self.update(edge, target, &mut pending)
+                self.update::<TELLS>(edge, target, &mut pending)
             });
         }
     }
@@ -73,16 +101,29 @@ impl Scavenge<'_> {
 
     /// Answers whether the slot still refers to a young object.
     #[inline(always)]
-    fn update(&mut self, edge: Edge, target: Address, pending: &mut Pending) -> bool {
+    fn update<const TELLS: bool>(
+        &mut self,
+        edge: Edge,
+        target: Address,
+        pending: &mut Pending,
+    ) -> bool {
         self.is_young(target) && {
-            let copy = self.forward(target, pending);
+            let copy = self.forward::<TELLS>(Some(edge.address()), target, pending);
             edge.point_to(copy);
             self.is_young(copy)
         }
     }
 
     #[inline(always)]
-    fn forward(&mut self, object: Address, pending: &mut Pending) -> Address {
+    fn forward<const TELLS: bool>(
+        &mut self,
+        slot: Option<Address>,
+        object: Address,
+        pending: &mut Pending,
+    ) -> Address {
+        if TELLS {
+            witness::tell_of_reference(self.memory, slot, object);
+        }
         let (memory, header) = (self.memory, self.memory.header(object));
         if let Some(copy) = header.forwarded() {
             return copy;
@@ -96,7 +137,7 @@ impl Scavenge<'_> {
                 .allocate(memory, self.old_allocator, extent.words)
                 .expect("room was checked beforehand")
         };
-        copy_object(memory, object, copy, extent.words);
+        copy_telling::<TELLS>(memory, object, copy, extent.words);
         memory.set_header(copy, header.field_plus(1));
         self.survival.by_age[age as usize % (MAX_AGE + 1)] += extent.words;
         if stays_young {

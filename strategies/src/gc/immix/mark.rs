@@ -3,10 +3,10 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
-use somlab_vm::heap::Address;
+use somlab_vm::heap::{Address, witness};
 
 use crate::gc::parts::{
-    Claim, Copier, IS_BLOCK, LINE_WORDS, LineSpace, MOVING, Pending, SharedMemory, Tracer,
+    Claim, Copier, Finding, IS_BLOCK, LINE_WORDS, LineSpace, MOVING, Pending, SharedMemory, Tracer,
 };
 
 /// The two marks in a header's field. Whole traces take turns with them, so nothing need clear one.
@@ -48,6 +48,14 @@ impl<'a, const IS_PARALLEL: bool> Tracer<'a> for Mark<'a, IS_PARALLEL> {
             pending.push_object(memory, place, extent);
         }
         place
+    }
+
+    fn finding(&self, object: Address) -> Finding {
+        if self.memory.header(object).field() & self.mark == 0 {
+            Finding::Unmarked
+        } else {
+            Finding::Marked
+        }
     }
 }
 
@@ -116,7 +124,19 @@ fn trace_with<const IS_PARALLEL: bool>(
         memory.set_header(object, memory.header(object).with_field(mark | UNLOGGED));
         pending.push_object(memory, object, memory.extent(object));
     }
-    sources.roots.iter_mut().for_each(|root| *root = tracers[0].trace(*root, &mut pending));
-    pending.finish_together(&mut tracers);
+    if witness::is_watched() {
+        witness::remark(|| match sources.is_whole {
+            true => {
+                "The trace marks each object and its lines. It moves an object only out of a block that has been chosen to be emptied."
+            }
+            false => {
+                "Old objects have kept their marks. So this trace, which starts from the roots and the barrier's log, stops at them."
+            }
+        });
+        pending.finish_telling(memory, sources.roots, &mut tracers[0]);
+    } else {
+        sources.roots.iter_mut().for_each(|root| *root = tracers[0].trace(*root, &mut pending));
+        pending.finish_together(&mut tracers);
+    }
     tracers.iter().map(|tracer| tracer.copier.copied_words).sum()
 }

@@ -15,7 +15,9 @@ use std::ops::Range;
 pub(super) use heap::{EVACUATE, ImmixHeap, MOST_THREADS, THREADS};
 pub(super) use mark::{MARKS, UNLOGGED};
 use somlab_vm::Counters;
-use somlab_vm::heap::{Address, Allocator, Attachment, Collector, Demand, Fragments, Roots, Walk};
+use somlab_vm::heap::{
+    Address, Allocator, Attachment, Collector, Demand, Fragments, Roots, Space, Walk,
+};
 
 use crate::CollectorEntry;
 
@@ -69,6 +71,10 @@ unsafe impl Collector for Immix {
 
     fn occupied(&self, _: &Allocator) -> Vec<Range<Address>> {
         self.0.space.occupied()
+    }
+
+    fn spaces(&self) -> Vec<Space> {
+        self.0.space.spaces()
     }
 
     fn walk(&self, _: &Allocator) -> Walk<'_> {

@@ -5,13 +5,13 @@
 
 use std::sync::Mutex;
 
-use somlab_vm::heap::{Address, Roots};
+use somlab_vm::heap::{Act, Address, Roots, witness};
 
 use super::tables::{CANDIDATE, Tables};
 use crate::gc::parts::{Copier, LineSpace, SharedEdge};
 
 /// No decrement may be pending. Answers the words copied.
-pub fn evacuate(
+pub fn evacuate<const TELLS: bool>(
     space: &mut LineSpace,
     tables: &Tables,
     candidates: &[usize],
@@ -27,6 +27,9 @@ pub fn evacuate(
         let (header, extent) = (memory.header(object), memory.extent(object));
         let place = copier.claim::<false>(object, extent.words, [header; 2], true).place;
         if place != object {
+            if TELLS {
+                witness::tell(Act::Copies { from: object, to: place, words: extent.words });
+            }
             tables.set_count(place, tables.count(object));
             tables.set_count(object, 0);
             tables.enter::<false>(place, extent, true);

@@ -3,10 +3,12 @@
 
 use std::sync::Mutex;
 
-use somlab_vm::heap::Address;
+use somlab_vm::heap::{Address, witness};
 
 use super::tables::{CANDIDATE, Tables};
-use crate::gc::parts::{Copier, LineSpace, MOVING, Pending, SharedEdge, SharedMemory, Tracer};
+use crate::gc::parts::{
+    Copier, Finding, LineSpace, MOVING, Pending, SharedEdge, SharedMemory, Tracer,
+};
 
 /// In a header's field: the object is where it is going to stay.
 const SETTLED: u32 = 1;
@@ -65,6 +67,10 @@ impl<'a, const IS_PARALLEL: bool> Tracer<'a> for Increments<'a, IS_PARALLEL> {
         object
     }
 
+    fn finding(&self, object: Address) -> Finding {
+        Finding::Count(self.order.tables.count(object))
+    }
+
     #[inline(always)]
     fn traced(&mut self, slot: SharedEdge<'a>, target: Address) {
         if self.order.has_candidates && self.order.tables.has_flag(target, CANDIDATE) {
@@ -100,8 +106,16 @@ fn apply_with<const IS_PARALLEL: bool>(
         order.tables.unlogged.bits().set(slot);
         pending.push_slot(memory, slot);
     }
-    roots.iter_mut().for_each(|root| *root = tracers[0].trace(*root, &mut pending));
-    pending.finish_together(&mut tracers);
+    if witness::is_watched() {
+        witness::remark(
+            || "The collector counts the roots and the slots that the barrier has logged. A new object survives only if it gets a count, and a count of 3 sticks.",
+        );
+        pending.finish_telling(memory, roots, &mut tracers[0]);
+        witness::tell_of_survivors(&|object| order.tables.count(object) != 0);
+    } else {
+        roots.iter_mut().for_each(|root| *root = tracers[0].trace(*root, &mut pending));
+        pending.finish_together(&mut tracers);
+    }
     let mut total = Outcome::default();
     for Increments { copier, mut outcome, .. } in tracers {
         total.promoted_words += outcome.promoted_words;

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use somlab_vm::heap::{Address, Edge, prefetch};
+use somlab_vm::heap::{Act, Address, Edge, Freeing, prefetch, witness};
 
 use super::tables::{CANDIDATE, STUCK, Tables};
 use crate::gc::parts::{Job, SharedEdge, Snapshot, Watcher, pop_piece};
@@ -144,6 +144,15 @@ impl Lazy {
 
     /// Does decrements for about `budget`, and answers the work that they were.
     pub fn decrement_some(&mut self, budget: usize) -> usize {
+        if witness::is_watched() {
+            self.decrement_as::<true>(budget)
+        } else {
+            self.decrement_as::<false>(budget)
+        }
+    }
+
+    #[inline(never)]
+    fn decrement_as<const TELLS: bool>(&mut self, budget: usize) -> usize {
         let mut done = 0;
         while done < budget
             && let Some(mut batch) = self.batches.pop_front()
@@ -151,7 +160,7 @@ impl Lazy {
             let protects = self.phase == Phase::Marking && self.early_batches == 0;
             while done < budget {
                 if let Some((object, first)) = self.dying.pop() {
-                    done += self.free_some(object, first, protects);
+                    done += self.free_some::<TELLS>(object, first, protects);
                 } else if let Some(object) = batch.pop() {
                     if let Some(&later) = batch.get(batch.len().wrapping_sub(PREFETCH_DISTANCE)) {
                         prefetch(Address(
@@ -201,7 +210,12 @@ impl Lazy {
     }
 
     #[inline(always)]
-    fn free_some(&mut self, object: Address, first: usize, protects: bool) -> usize {
+    fn free_some<const TELLS: bool>(
+        &mut self,
+        object: Address,
+        first: usize,
+        protects: bool,
+    ) -> usize {
         let extent = self.tables.heap.memory().extent(object);
         let end = extent.traced_slots.min(first + CHUNK);
         if end < extent.traced_slots {
@@ -212,14 +226,26 @@ impl Lazy {
             target.into_iter().for_each(|target| self.decrement(target, protects));
         }
         if end == extent.traced_slots {
+            if TELLS {
+                witness::tell(Act::Frees(object..object.plus(1), Freeing::Uncounted));
+            }
             self.freed.add(&self.tables, object, extent.words);
             self.freed.counted_words += extent.words;
         }
         DECREMENT_WORK + end - first
     }
 
+    /// Sweeps or clears until the progress since `before` is `budget`.
+    fn tidy<const TELLS: bool>(&mut self, before: usize, budget: usize) {
+        while let Some(work) =
+            (self.progress - before < budget).then(|| self.tidy_next::<TELLS>()).flatten()
+        {
+            self.progress += work;
+        }
+    }
+
     /// Sweeps or clears a little, and answers the work that it was.
-    fn tidy_next(&mut self) -> Option<usize> {
+    fn tidy_next<const TELLS: bool>(&mut self) -> Option<usize> {
         const SWEPT_WORDS: usize = 1024;
         const CLEARED_WORDS: usize = 64 << 10;
         let (tables, mut work) = (&self.tables, SWEPT_WORDS / 32);
@@ -234,6 +260,9 @@ impl Lazy {
                     {
                         let words = tables.heap.memory().extent(object).words;
                         tables.set_count(object, 0);
+                        if TELLS {
+                            witness::tell(Act::Frees(object..object.plus(1), Freeing::Unmarked));
+                        }
                         self.freed.add(tables, object, words);
                         (self.freed.swept_words, work) =
                             (self.freed.swept_words + words, work + DECREMENT_WORK);
@@ -263,8 +292,10 @@ impl Job for Lazy {
         let (counted, before) = (self.decrement_some(budget), self.progress);
         let rest = budget.saturating_sub(counted);
         self.mark(rest);
-        while let Some(work) = (self.progress - before < rest).then(|| self.tidy_next()).flatten() {
-            self.progress += work;
+        if witness::is_watched() {
+            self.tidy::<true>(before, rest)
+        } else {
+            self.tidy::<false>(before, rest)
         }
         counted + self.progress - before
     }

@@ -20,7 +20,7 @@ use std::ops::Range;
 use somlab_vm::Counters;
 use somlab_vm::heap::{
     Action, Address, Allocator, Attachment, Barrier, Collector, Demand, Depth, Fragments, Operand,
-    Part, Roots, Store, Test, WORD, Walk,
+    Part, Roots, Space, Store, Test, WORD, Walk,
 };
 
 use self::job::Lazy;
@@ -249,6 +249,10 @@ unsafe impl Collector for Lxr {
         kind
     }
 
+    fn tells_of_freeing(&self) -> bool {
+        true
+    }
+
     fn asks_for_weak_roots(&self) -> bool {
         true
     }
@@ -275,6 +279,10 @@ unsafe impl Collector for Lxr {
 
     fn occupied(&self, _: &Allocator) -> Vec<Range<Address>> {
         self.heap.space.occupied()
+    }
+
+    fn spaces(&self) -> Vec<Space> {
+        self.heap.space.spaces()
     }
 
     fn walk(&self, _: &Allocator) -> Walk<'_> {

@@ -3,7 +3,7 @@
 use std::mem::take;
 use std::sync::atomic::Ordering::Relaxed;
 
-use somlab_vm::heap::{Address, Demand, Depth, Roots};
+use somlab_vm::heap::{Address, Demand, Depth, Roots, witness};
 
 use super::evacuation::evacuate;
 use super::increments::{self, Order};
@@ -151,6 +151,9 @@ impl Heap {
         }
         self.candidates.iter().for_each(|&block| self.space.flag(block, CANDIDATE));
         job.remembered.has_candidates = !self.candidates.is_empty();
+        witness::remark(
+            || "A trace begins, to find the cycles and the objects with stuck counts that counting cannot free.",
+        );
         job.start_marking(&self.old_roots);
         pacer.start(self.space.room(), self.old_words, job.progress());
         (self.is_in_cycle, self.is_marking) = (true, true);
@@ -177,6 +180,7 @@ impl Heap {
         if is_over && !self.candidates.is_empty() {
             self.finish_decrements(job);
             let slots = take(&mut job.remembered.slots);
+            let evacuate = if witness::is_watched() { evacuate::<true> } else { evacuate::<false> };
             self.tallies.copied_words +=
                 evacuate(&mut self.space, &self.tables, &self.candidates, &slots, roots);
             self.tallies.evacuations += 1;

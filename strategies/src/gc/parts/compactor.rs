@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use somlab_vm::heap::{Address, Memory};
+use somlab_vm::heap::{Act, Address, Memory, witness};
 
 use super::bitmap::Bits;
 
@@ -62,8 +62,24 @@ impl<'a> Compactor<'a> {
         }
     }
 
+    /// The slide moves whole runs, but a watcher wants to hear of each object in them.
+    #[cold]
+    fn tell_of_slide(&self, memory: Memory) {
+        witness::remark(
+            || "The marks give each object its new place, and every reference has been pointed there. Now the objects after the first gap slide down, in their order.",
+        );
+        self.marks.for_each_object(self.space.clone(), |from| {
+            let words = memory.extent(from).words;
+            witness::tell(Act::Slides { from, to: self.destination(from), words });
+            words
+        });
+    }
+
     /// Moves the objects, and answers where they now end.
     pub fn slide(&self, memory: Memory) -> Address {
+        if witness::is_watched() {
+            self.tell_of_slide(memory);
+        }
         self.marks.runs(self.space.clone()).fold(self.space.start, |end, run| {
             let words = run.end.words_from(run.start);
             memory.copy(run.start, end, words);

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use somlab_vm::heap::{Address, Edge, Memory};
+use somlab_vm::heap::{Act, Address, Edge, Memory, witness};
 
 use super::bitmap::Bits;
 use super::{Bitmap, FetchQueue};
@@ -21,7 +21,7 @@ pub struct Marker {
     max_depth: usize,
 }
 
-struct Trace<'a> {
+struct Trace<'a, const TELLS: bool> {
     memory: Memory<'a>,
     marks: Bits<'a>,
     stack: Vec<Address>,
@@ -49,10 +49,17 @@ impl Marker {
 
     /// The marks must be clear beforehand.
     pub fn mark(&mut self, memory: Memory, roots: impl Iterator<Item = Address>) {
+        match witness::is_watched() {
+            true => self.mark_as::<true>(memory, roots),
+            false => self.mark_as::<false>(memory, roots),
+        }
+    }
+
+    fn mark_as<const TELLS: bool>(&mut self, memory: Memory, roots: impl Iterator<Item = Address>) {
         let (marks, stack, max_depth) =
             (self.marks.bits(), std::mem::take(&mut self.stack), self.max_depth);
-        let mut trace = Trace { memory, marks, stack, max_depth, overflow: None };
-        for root in roots.filter(|&root| marks.set(root)) {
+        let mut trace = Trace::<TELLS> { memory, marks, stack, max_depth, overflow: None };
+        for root in roots.filter(|&root| set_mark::<TELLS>(memory, marks, None, root)) {
             trace.stack.push(root);
             if trace.stack.len() >= ROOTS_AT_ONCE {
                 trace.drain();
@@ -70,7 +77,25 @@ impl Marker {
     }
 }
 
-impl Trace<'_> {
+/// Answers whether the object had no mark.
+#[inline(always)]
+fn set_mark<const TELLS: bool>(
+    memory: Memory,
+    marks: Bits,
+    slot: Option<Address>,
+    object: Address,
+) -> bool {
+    let is_new = marks.set(object);
+    if TELLS {
+        witness::tell(Act::Follows { slot, object, has_moved: false });
+        if is_new {
+            witness::tell(Act::Marks { object, words: memory.extent(object).words });
+        }
+    }
+    is_new
+}
+
+impl<const TELLS: bool> Trace<'_, TELLS> {
     fn drain(&mut self) {
         let (memory, marks, max_depth) = (self.memory, self.marks, self.max_depth);
         let (mut stack, mut queue) =
@@ -81,9 +106,15 @@ impl Trace<'_> {
             }
             let Some(object) = queue.pop() else { break };
             let extent = memory.extent(object);
+            if TELLS {
+                witness::tell(Act::Scans(object));
+            }
             // Programs mostly fill slots in order, so this visits memory in order too.
             for slot in memory.span(object.plus(1), extent.traced_slots).iter().rev() {
-                match Edge::of(slot).target().filter(|&target| marks.set(target)) {
+                let slot = Edge::of(slot);
+                let is_new =
+                    |&it: &Address| set_mark::<TELLS>(memory, marks, Some(slot.address()), it);
+                match slot.target().filter(is_new) {
                     Some(target) if stack.len() < max_depth => stack.push(target),
                     Some(target) => self.note_overflow(target),
                     None => {}

@@ -26,7 +26,9 @@ pub use bitmap::{Bitmap, Bits, SharedBitmap};
 pub use budget::Budget;
 pub use compactor::Compactor;
 pub use concurrent::{Concurrent, ONE_THREAD, SLICE, TOKEN_SLICE};
-pub use copier::{copy_object, forward, scan_copies};
+pub use copier::{
+    copy_object, copy_telling, forward, forward_roots, forward_telling, scan_copies, scan_telling,
+};
 pub use counts::{BITS, Counts};
 use fetch_queue::FetchQueue;
 pub use lines::{Block, Claim, Copier, IS_BLOCK, LINE_WORDS, LineSpace, Lines, MOVING, State};
@@ -37,11 +39,11 @@ pub use phases::Phases;
 pub use remembered::RememberedSet;
 pub use snapshot::{Snapshot, SnapshotLog, Watcher};
 use somlab_vm::Counters;
-use somlab_vm::heap::{Address, Fragments, Memory, WORD};
+use somlab_vm::heap::{Address, Fragments, Memory, Space, WORD};
 pub use swept_heap::SweptHeap;
 pub use swept_space::SweptSpace;
 pub use threads::{Background, Crew, Held, Job};
-pub use tracer::{Pending, SharedEdge, SharedMemory, Tracer, replace_header};
+pub use tracer::{Finding, Pending, SharedEdge, SharedMemory, Tracer, replace_header};
 
 pub fn total_words(runs: impl IntoIterator<Item = Range<Address>>) -> usize {
     runs.into_iter().map(|run| run.end.words_from(run.start)).sum()
@@ -57,6 +59,13 @@ pub fn fragments(memory: Memory, occupied: &[Range<Address>]) -> Fragments {
     let (free_words, longest_run) =
         gaps.fold((0, 0), |(sum, most), gap| (sum + gap, gap.max(most)));
     Fragments { free_words, longest_run }
+}
+
+/// The two halves of a copying collector, named by their order in memory.
+pub fn halves(memory: Memory) -> Vec<Space> {
+    let (start, words) = (memory.range().start, memory.words().len() / 2);
+    let half = |index| start.plus(index * words)..start.plus((index + 1) * words);
+    [0, 1].map(|index| Space::numbered("half", index as u64 + 1, half(index))).into()
 }
 
 /// Reports the side tables that `heap_words` of objects need, at `overhead` words for each 128.

@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use somlab_vm::heap::{Address, Atomic, Fragments, Memory, Shared, WORD};
+use somlab_vm::heap::{Address, Atomic, Fragments, Memory, Shared, Space, WORD};
 
 use super::Budget;
 use crate::SetupError;
@@ -266,6 +266,33 @@ impl Pages {
         let pages = self.extents().into_iter().flat_map(|extent| self.pages_of(&extent));
         let taken = pages.filter(|&page| self.is_taken(page));
         super::joined(taken.map(|page| self.addresses_of(page..page + 1)))
+    }
+
+    /// Whether the block lies where only large objects have been put.
+    pub fn is_in_run(&self, block: usize) -> bool {
+        block >= self.blocks_end
+    }
+
+    /// The blocks that have a `name`, and all else that is taken, which is large objects.
+    pub fn spaces(&self, name: impl Fn(usize) -> Option<&'static str>) -> Vec<Space> {
+        let (mut spaces, mut large) = (Vec::new(), Vec::new());
+        for extent in self.extents() {
+            for block in (self.block_of(extent.start)..self.block_of(extent.end))
+                .filter(|&it| self.taken[it] != 0)
+            {
+                let pages = (block * PAGES_IN_BLOCK..(block + 1) * PAGES_IN_BLOCK)
+                    .filter(|&it| self.is_taken(it));
+                match name(block) {
+                    Some(name) => {
+                        spaces.push(Space::numbered(name, block as u64, self.block(block)))
+                    }
+                    None => large.extend(pages.map(|page| self.addresses_of(page..page + 1))),
+                }
+            }
+        }
+        spaces
+            .extend(super::joined(large).into_iter().map(|run| Space::named("large objects", run)));
+        spaces
     }
 
     /// Free pages serve a large object wherever they lie. What else is unused does not.

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use somlab_vm::Counters;
-use somlab_vm::heap::Laps;
+use somlab_vm::heap::{Act, Laps, witness};
 
 /// A stopwatch whose laps have names. Each is reported as `phase_NAME_ns`.
 pub struct Phases {
@@ -32,6 +32,9 @@ impl Phases {
         let phase =
             self.totals.iter_mut().find(|phase| phase.0 == name).expect("the phase was declared");
         phase.1 += self.lap_start - lap_start;
+        if witness::is_watched() {
+            witness::tell(Act::EndsPhase(phase.0));
+        }
     }
 
     pub fn report(&self, counters: &mut Counters) {

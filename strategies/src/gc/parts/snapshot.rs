@@ -8,7 +8,7 @@
 
 use std::ops::Range;
 
-use somlab_vm::heap::{Action, Address, Edge, Operand, Part, Shared, Test};
+use somlab_vm::heap::{Act, Action, Address, Edge, Operand, Part, Shared, Test, witness};
 
 use super::{FetchQueue, SharedBitmap, SharedEdge, pop_piece};
 
@@ -50,9 +50,17 @@ impl Snapshot {
 
     /// They must belong to the snapshot, or be marked.
     pub fn shade(&mut self, objects: impl IntoIterator<Item = Address>) {
-        let marks = self.marks.bits();
+        let (marks, first) = (self.marks.bits(), self.shaded.len());
         self.shaded
             .extend(objects.into_iter().filter(|&object| !marks.get(object) && marks.set(object)));
+        if witness::is_watched() {
+            self.shaded[first..].iter().for_each(|&object| self.tell_of_mark(object));
+        }
+    }
+
+    #[cold]
+    fn tell_of_mark(&self, object: Address) {
+        witness::tell(Act::Marks { object, words: self.heap.memory().extent(object).words });
     }
 
     pub fn has_work(&self) -> bool {
@@ -61,6 +69,14 @@ impl Snapshot {
 
     /// Scans about `budget` words, and answers how many.
     pub fn step(&mut self, budget: usize, watcher: &mut impl Watcher) -> usize {
+        match witness::is_watched() {
+            true => self.step_as::<true>(budget, watcher),
+            false => self.step_as::<false>(budget, watcher),
+        }
+    }
+
+    #[inline(never)]
+    fn step_as<const TELLS: bool>(&mut self, budget: usize, watcher: &mut impl Watcher) -> usize {
         let (memory, marks, mut shaded) =
             (self.heap.memory(), self.marks.bits(), std::mem::take(&mut self.shaded));
         let (mut queue, mut done) = (FetchQueue::new(Address::NULL, QUEUE), 0);
@@ -72,6 +88,9 @@ impl Snapshot {
                 let extent = memory.extent(object);
                 self.words += extent.words;
                 watcher.saw_object(object, extent.words);
+                if TELLS {
+                    witness::tell(Act::Scans(object));
+                }
                 if extent.traced_slots > CHUNK {
                     self.runs.push(object.plus(1)..object.plus(extent.words));
                     continue;
@@ -89,7 +108,17 @@ impl Snapshot {
             for slot in slots.iter().rev().map(Edge::of) {
                 let Some(target) = slot.target() else { continue };
                 watcher.saw_reference(slot, target);
+                if TELLS && (marks.get(target) || watcher.is_old(target)) {
+                    witness::tell(Act::Follows {
+                        slot: Some(slot.address()),
+                        object: target,
+                        has_moved: false,
+                    });
+                }
                 if !marks.get(target) && watcher.is_old(target) {
+                    if TELLS {
+                        self.tell_of_mark(target);
+                    }
                     marks.set(target);
                     shaded.push(target);
                 }

@@ -5,7 +5,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use somlab_vm::heap::{Address, Allocator, FreeLists, Memory};
+use somlab_vm::heap::{Act, Address, Allocator, FreeLists, Freeing, Memory, witness};
 
 use super::bitmap::Bits;
 
@@ -227,6 +227,9 @@ impl SweptSpace {
     /// Rebuilds the free lists from the gaps between marked words. Neighbouring gaps are one.
     pub fn sweep(&mut self, memory: Memory, allocator: &mut Allocator, marks: Bits) {
         let touched = self.touched();
+        if witness::is_watched() {
+            tell_of_sweep(marks, touched.clone());
+        }
         self.reset(allocator, touched.start);
         for live in marks.runs(touched) {
             if live.start > self.frontier {
@@ -252,6 +255,18 @@ impl SweptSpace {
         gaps.extend(Some(allocator.cursor..allocator.limit).filter(|region| !region.is_empty()));
         gaps.sort_unstable_by_key(|gap| gap.start);
         super::without(Vec::from([self.touched()]), gaps)
+    }
+}
+
+#[cold]
+fn tell_of_sweep(marks: Bits, space: Range<Address>) {
+    witness::remark(
+        || "The sweep goes through the space in order of address, and frees each gap between marked objects.",
+    );
+    let mut start = space.start;
+    for live in marks.runs(space.clone()).chain(std::iter::once(space.end..space.end)) {
+        witness::tell(Act::Frees(start..live.start, Freeing::Unmarked));
+        start = live.end;
     }
 }
 

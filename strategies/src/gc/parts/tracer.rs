@@ -4,7 +4,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use somlab_vm::heap::{Address, Edge, Extent, Header, Memory, Word};
+use somlab_vm::heap::{Act, Address, Edge, Extent, Header, Memory, Word, witness};
 
 use super::FetchQueue;
 use super::threads::Crew;
@@ -28,6 +28,63 @@ pub trait Tracer<'a> {
     /// A slot has been brought up to date.
     #[inline(always)]
     fn traced(&mut self, _slot: SharedEdge<'a>, _target: Address) {}
+
+    /// For a watcher: what the trace has noted of an object that has not been copied.
+    fn finding(&self, _object: Address) -> Finding {
+        Finding::Ignored
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Finding {
+    /// This trace is not about such objects.
+    Ignored,
+    Unmarked,
+    Marked,
+    Count(u64),
+}
+
+/// Tells a watcher what another tracer does, from the findings before and after.
+struct Telling<'a, 't, T> {
+    tracer: &'t mut T,
+    memory: SharedMemory<'a>,
+    /// Of the last reference: where its object was, whether that was a copy already, and the finding.
+    before: (Address, bool, Finding),
+}
+
+impl<'a, T: Tracer<'a>> Telling<'a, '_, T> {
+    fn tell(&self, slot: Option<Address>, place: Address) {
+        let (object, has_moved, finding) = self.before;
+        if finding == Finding::Ignored && !has_moved && place == object {
+            return;
+        }
+        witness::tell(Act::Follows { slot, object, has_moved });
+        let words = self.memory.extent(place).words;
+        if place != object {
+            witness::tell(Act::Copies { from: object, to: place, words });
+        }
+        match (finding, self.tracer.finding(place)) {
+            (_, Finding::Count(count)) => witness::tell(Act::Counts { object: place, count }),
+            (Finding::Unmarked, Finding::Marked) if place == object => {
+                witness::tell(Act::Marks { object, words })
+            }
+            _ => {}
+        }
+    }
+}
+
+impl<'a, T: Tracer<'a>> Tracer<'a> for Telling<'a, '_, T> {
+    fn trace(&mut self, object: Address, pending: &mut Pending<'a>) -> Address {
+        let copy = self.memory.header(object).forwarded();
+        let present = copy.unwrap_or(object);
+        self.before = (present, copy.is_some(), self.tracer.finding(present));
+        self.tracer.trace(object, pending)
+    }
+
+    fn traced(&mut self, slot: SharedEdge<'a>, target: Address) {
+        self.tracer.traced(slot, target);
+        self.tell(Some(slot.address()), target);
+    }
 }
 
 pub struct Pending<'a> {
@@ -140,7 +197,25 @@ impl<'a> Pending<'a> {
         self.drain(tracer, usize::MAX);
     }
 
-    /// The same with a thread for each tracer. The first is the caller's own.
+    /// Traces the roots and then finishes, for a watcher.
+    #[cold]
+    #[inline(never)]
+    pub fn finish_telling(
+        &mut self,
+        memory: SharedMemory<'a>,
+        roots: &mut [Address],
+        tracer: &mut impl Tracer<'a>,
+    ) {
+        let mut telling =
+            Telling { tracer, memory, before: (Address::NULL, false, Finding::Ignored) };
+        for root in roots {
+            *root = telling.trace(*root, self);
+            telling.tell(None, *root);
+        }
+        self.finish(&mut telling);
+    }
+
+    /// As `finish`, with a thread for each tracer. The first is the caller's own.
     pub fn finish_together(mut self, tracers: &mut [impl Tracer<'a> + Send]) {
         let (own, others) = tracers.split_first_mut().expect("there is a tracer");
         if self.drain(own, if others.is_empty() { usize::MAX } else { SLOTS_BEFORE_THREADS }) {

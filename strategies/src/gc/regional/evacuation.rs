@@ -4,12 +4,12 @@
 
 use std::ops::Range;
 
-use somlab_vm::heap::{Address, Allocator, Header, Roots};
+use somlab_vm::heap::{Address, Allocator, Header, Roots, witness};
 
 use super::job::MarkAndRebuild;
 use super::regions::{CANDIDATE, CONDEMNED, Flags, LARGE, OLD, Regions, YOUNG};
 use crate::gc::parts::{
-    Pending, RememberedSet, SharedEdge, SharedMemory, Tracer, Watcher, total_words,
+    Finding, Pending, RememberedSet, SharedEdge, SharedMemory, Tracer, Watcher, total_words,
 };
 
 /// In a header's field, above the age.
@@ -103,8 +103,18 @@ pub fn evacuate(
         staying,
         outcome,
     };
-    roots.update(|object| evacuation.trace(object, &mut pending));
-    pending.finish(&mut evacuation);
+    if witness::is_watched() {
+        let (young, old) = (young.len(), evacuation.order.candidates.len());
+        witness::remark(|| {
+            format!(
+                "The collector evacuates regions, {young} young and {old} old. It starts from the roots and from the slots that it has remembered."
+            )
+        });
+        pending.finish_telling(memory, &mut roots.strong, &mut evacuation);
+    } else {
+        roots.update(|object| evacuation.trace(object, &mut pending));
+        pending.finish(&mut evacuation);
+    }
     evacuation.mark_promoted();
     evacuation.close(SURVIVORS);
     *promotion = evacuation.destinations[PROMOTED].cursor..evacuation.destinations[PROMOTED].limit;
@@ -177,6 +187,14 @@ impl<'a> Tracer<'a> for Evacuation<'a> {
         } += extent.words;
         pending.push_object(memory, copy, extent);
         copy
+    }
+
+    fn finding(&self, object: Address) -> Finding {
+        match self.flags.of(object) & CONDEMNED {
+            0 => Finding::Ignored,
+            _ if self.memory.header(object).field() & STAYS == 0 => Finding::Unmarked,
+            _ => Finding::Marked,
+        }
     }
 
     #[inline(always)]

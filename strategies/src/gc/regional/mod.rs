@@ -21,7 +21,7 @@ use std::time::Duration;
 use somlab_vm::Counters;
 use somlab_vm::heap::{
     Action, Address, Allocator, Attachment, Barrier, Collector, Demand, Depth, Fragments, Operand,
-    Part, Roots, Store, Test, Walk,
+    Part, Roots, Space, Store, Test, Walk,
 };
 
 use self::cycle::{Cycle, Phase};
@@ -284,6 +284,10 @@ unsafe impl Collector for Regional {
 
     fn occupied(&self, _: &Allocator) -> Vec<Range<Address>> {
         self.heap.regions.pages.occupied()
+    }
+
+    fn spaces(&self) -> Vec<Space> {
+        self.heap.regions.spaces()
     }
 
     fn walk(&self, _: &Allocator) -> Walk<'_> {

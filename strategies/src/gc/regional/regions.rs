@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
-use somlab_vm::heap::{Address, Shared, Table, WORD};
+use somlab_vm::heap::{Address, Shared, Space, Table, WORD};
 
 use crate::SetupError;
 use crate::gc::parts::{Pages, total_words};
@@ -87,6 +87,14 @@ impl Regions {
         (0..self.words.len())
             .filter(|&it| self.flags_of_region(it) & (OLD | LARGE) == OLD)
             .collect()
+    }
+
+    pub fn spaces(&self) -> Vec<Space> {
+        self.pages.spaces(|region| match self.flags_of_region(region) {
+            YOUNG => Some("young region"),
+            OLD => Some("old region"),
+            flags => (flags == OLD | CANDIDATE).then_some("candidate region"),
+        })
     }
 
     pub fn set_words(&mut self, region: usize, words: usize) {

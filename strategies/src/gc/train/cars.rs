@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 
-use somlab_vm::heap::{Address, Fragments, Memory};
+use somlab_vm::heap::{Address, Fragments, Memory, Space};
 
 /// The index of a car's first frame.
 pub type CarId = usize;
@@ -109,6 +109,12 @@ impl Cars {
 
     pub fn all(&self) -> impl Iterator<Item = &Car> {
         self.cars.iter().filter(|car| car.serial != 0)
+    }
+
+    /// A car goes by the name of its train.
+    pub fn space(&self, car: &Car) -> Space {
+        let start = car.objects.start;
+        Space::numbered("train", car.train, start..start.plus(car.frames << self.shift))
     }
 
     /// A large object needs free frames side by side.

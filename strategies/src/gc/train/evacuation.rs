@@ -2,15 +2,15 @@
 
 use std::ops::Range;
 
-use somlab_vm::heap::{Address, Edge, Memory, Roots};
+use somlab_vm::heap::{Act, Address, Edge, Memory, Roots, witness};
 
 use super::cars::{CarId, Cars};
-use crate::gc::parts::copy_object;
+use crate::gc::parts::copy_telling;
 
 /// Frames that are kept free, so that one car's objects always have somewhere to go.
 pub const RESERVE_FRAMES: usize = 3;
 
-pub struct Evacuation<'a> {
+pub struct Evacuation<'a, const TELLS: bool> {
     memory: Memory<'a>,
     pub cars: &'a mut Cars,
     condemned: Range<Address>,
@@ -24,7 +24,7 @@ pub struct Evacuation<'a> {
     pub copied_words: usize,
 }
 
-impl<'a> Evacuation<'a> {
+impl<'a, const TELLS: bool> Evacuation<'a, TELLS> {
     pub fn new(
         memory: Memory<'a>,
         cars: &'a mut Cars,
@@ -43,6 +43,15 @@ impl<'a> Evacuation<'a> {
         }
     }
 
+    /// As `forward`, for the reference in `slot`, or else in a root.
+    #[inline(always)]
+    pub fn follow(&mut self, slot: Option<Address>, object: Address, train: u64) -> Address {
+        if TELLS && self.condemned.contains(&object) {
+            witness::tell_of_reference(self.memory, slot, object);
+        }
+        self.forward(object, train)
+    }
+
     /// Answers where an object now is. If it is condemned, that is at the end of `train`.
     #[inline(always)]
     pub fn forward(&mut self, object: Address, train: u64) -> Address {
@@ -57,7 +66,7 @@ impl<'a> Evacuation<'a> {
                 .filter(|&car| self.cars[car].train == train && self.cars.has_room(car, words));
             let car = car.unwrap_or_else(|| self.find_room(train, words));
             let copy = self.cars.bump(car, words);
-            copy_object(self.memory, object, copy, words);
+            copy_telling::<TELLS>(self.memory, object, copy, words);
             self.pending.push(copy);
             self.copied_words += words;
             copy
@@ -73,6 +82,9 @@ impl<'a> Evacuation<'a> {
                 self.cars.car_with_room(train, words).or_else(|| self.cars.add_car(train, words));
             car.expect("frames were kept in reserve")
         });
+        if TELLS {
+            witness::tell(Act::Opens(self.cars.space(&self.cars[car])));
+        }
         *self.destination.insert(car)
     }
 
@@ -80,8 +92,11 @@ impl<'a> Evacuation<'a> {
     #[inline(always)]
     pub fn update(&mut self, edge: Edge, target: Address) {
         let slot = edge.address();
-        let target =
-            self.forward(target, self.cars[self.cars.car_of(slot)].train.max(self.least_train));
+        let target = self.follow(
+            Some(slot),
+            target,
+            self.cars[self.cars.car_of(slot)].train.max(self.least_train),
+        );
         edge.point_to(target);
         self.cars.remember(self.memory, slot, target);
     }
@@ -89,6 +104,9 @@ impl<'a> Evacuation<'a> {
     /// Moves everything condemned that the copies so far reach.
     pub fn drain(&mut self) {
         while let Some(copy) = self.pending.pop() {
+            if TELLS {
+                witness::tell(Act::Scans(copy));
+            }
             self.memory.scan(copy, |edge, target| self.update(edge, target));
         }
     }

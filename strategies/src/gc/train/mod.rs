@@ -16,7 +16,8 @@ mod step;
 use std::ops::Range;
 
 use somlab_vm::heap::{
-    Address, Allocator, Barrier, Collector, Demand, Depth, Fragments, Mapping, Memory, Roots, WORD,
+    Address, Allocator, Barrier, Collector, Demand, Depth, Fragments, Mapping, Memory, Roots,
+    Space, WORD, witness,
 };
 use somlab_vm::{Counters, Value};
 
@@ -186,15 +187,24 @@ impl Train {
     }
 
     /// Promotes all that is live in the nursery, and answers how many words that was.
-    fn scavenge(&mut self, allocator: &mut Allocator, roots: &mut Roots) -> usize {
+    fn scavenge<const TELLS: bool>(
+        &mut self,
+        allocator: &mut Allocator,
+        roots: &mut Roots,
+    ) -> usize {
+        if TELLS {
+            witness::remark(
+                || "A scavenge promotes all that is alive in the nursery, starting from the roots and from the old slots that have been stored into.",
+            );
+        }
         let (young, train, memory) =
             (self.young(allocator), self.train_for_new_objects(), self.mapping.memory());
-        let mut evacuation = Evacuation::new(memory, &mut self.cars, young, train);
-        roots.update(|object| evacuation.forward(object, train));
+        let mut evacuation = Evacuation::<TELLS>::new(memory, &mut self.cars, young, train);
+        roots.update(|object| evacuation.follow(None, object, train));
         self.written.retain(|slot| {
             let edge = memory.edge(slot);
             if let Some(target) = edge.target() {
-                let target = evacuation.forward(target, train);
+                let target = evacuation.follow(Some(slot), target, train);
                 evacuation.update(edge, target);
             }
             false
@@ -233,6 +243,7 @@ impl Train {
         roots: &mut Roots,
         has_done_enough: impl Fn(&Self, usize) -> bool,
     ) -> usize {
+        let step = if witness::is_watched() { Self::step::<true> } else { Self::step::<false> };
         let mut done = 0;
         while let Some(round) = &self.round {
             if self.cars.trains.first_key_value().is_none_or(|first| *first.0 > round.last_train) {
@@ -243,7 +254,7 @@ impl Train {
             } else if has_done_enough(self, done) || self.cars.free_frames() < RESERVE_FRAMES - 1 {
                 break;
             } else {
-                done += self.step(roots) + roots.strong.len();
+                done += step(self, roots) + roots.strong.len();
             }
         }
         done
@@ -305,7 +316,9 @@ unsafe impl Collector for Train {
     ) -> &'static str {
         self.phases.start();
         self.forced_words = 0;
-        let added = self.scavenge(allocator, roots) + std::mem::take(&mut self.large_words);
+        let scavenge =
+            if witness::is_watched() { Self::scavenge::<true> } else { Self::scavenge::<false> };
+        let added = scavenge(self, allocator, roots) + std::mem::take(&mut self.large_words);
         self.phases.end("scavenge");
         let fits_nursery = self.nursery.start.plus(2 * demand.words) <= self.nursery.end;
         self.granted =
@@ -317,6 +330,9 @@ unsafe impl Collector for Train {
         let kind = if demand.depth > Depth::Usual {
             // The anchor may be garbage, and would keep what it refers to.
             self.anchor = None;
+            witness::remark(
+                || "A whole round starts with a trace, and empties the slots of what has no mark. Then it collects every car.",
+            );
             self.empty_the_dead(roots);
             self.start_round(true);
             self.go_on(roots, |_, _| false);
@@ -361,6 +377,11 @@ unsafe impl Collector for Train {
 
     fn occupied(&self, allocator: &Allocator) -> Vec<Range<Address>> {
         self.cars.all().map(|car| car.objects.clone()).chain([self.young(allocator)]).collect()
+    }
+
+    fn spaces(&self) -> Vec<Space> {
+        let cars = self.cars.all().map(|car| self.cars.space(car));
+        cars.chain([Space::named("nursery", self.nursery.clone())]).collect()
     }
 
     fn verify(&self, allocator: &Allocator, _: &Roots) -> Result<(), String> {

@@ -1,6 +1,6 @@
 //! One step of the train algorithm: the first train goes whole, or else its first car.
 
-use somlab_vm::heap::{Address, Memory, Roots};
+use somlab_vm::heap::{Act, Address, Freeing, Memory, Roots, witness};
 
 use super::cars::{CarId, Cars, Entry};
 use super::evacuation::Evacuation;
@@ -8,18 +8,25 @@ use super::{Front, Train};
 
 impl Train {
     /// Answers the words that it dealt with. The nursery must be empty.
-    pub(super) fn step(&mut self, roots: &mut Roots) -> usize {
+    pub(super) fn step<const TELLS: bool>(&mut self, roots: &mut Roots) -> usize {
         let Some((&train, _)) = self.cars.trains.first_key_value() else { return 0 };
         // What a root refers to must leave for another train.
         self.newest_train = self.newest_train.max(train + 1);
         let is_in_train = |object: &Address| self.cars[self.cars.car_of(*object)].train == train;
         let is_rooted = roots.strong.iter().chain(&self.anchor).any(is_in_train);
         if !is_rooted && self.cars.trains[&train].foreign_entries == 0 {
+            if TELLS {
+                witness::remark(|| {
+                    format!(
+                        "No root and no other train refers into train {train}, the oldest. So all its cars are freed at once."
+                    )
+                });
+            }
             while let Some(&car) = self.cars.trains.get(&train).and_then(|train| train.cars.front())
             {
                 roots.update_weak_within(&self.cars[car].objects, |_| None);
                 self.cars.uncouple(car);
-                self.cars.free(car);
+                self.free::<TELLS>(car);
             }
             self.tallies.trains_freed += 1;
             return self.cars.frame_words();
@@ -30,9 +37,16 @@ impl Train {
         let objects = self.cars[car].objects.clone();
         let (entries, words) = (self.cars.uncouple(car), objects.end.words_from(objects.start));
         let work = words + entries[0].len() + entries[1].len();
+        if TELLS {
+            witness::remark(|| {
+                format!(
+                    "A step collects the first car of train {train}, the oldest. It starts from the roots and from that car's remembered set."
+                )
+            });
+        }
         let words_kept_in_train = match self.cars[car].is_large {
-            true => self.relink(car, &entries, roots),
-            false => self.evacuate(car, &entries, roots),
+            true => self.relink::<TELLS>(car, &entries, roots),
+            false => self.evacuate::<TELLS>(car, &entries, roots),
         };
         self.tallies.cars_collected += 1;
 
@@ -45,6 +59,13 @@ impl Train {
             self.anchor = self.anchor.or_else(|| self.reference_into(train, roots));
         }
         work
+    }
+
+    fn free<const TELLS: bool>(&mut self, car: CarId) {
+        if TELLS {
+            witness::tell(Act::Frees(self.cars[car].objects.clone(), Freeing::LeftBehind));
+        }
+        self.cars.free(car);
     }
 
     /// A pass over a train may move out as little as one car's worth, as it does of a doubly linked
@@ -66,7 +87,7 @@ impl Train {
     }
 
     /// Answers the words that stay in the car's train.
-    fn evacuate(
+    fn evacuate<const TELLS: bool>(
         &mut self,
         car: CarId,
         [foreign, own]: &[Vec<Entry>; 2],
@@ -75,7 +96,7 @@ impl Train {
         let (memory, condemned, newest) =
             (self.mapping.memory(), self.cars[car].objects.clone(), self.newest_train);
         let mut evacuation = Evacuation::new(memory, &mut self.cars, condemned, newest);
-        let follow = |evacuation: &mut Evacuation, entries: &[Entry]| {
+        let follow = |evacuation: &mut Evacuation<TELLS>, entries: &[Entry]| {
             for &entry in entries {
                 let edge =
                     evacuation.cars.live_slot(memory, entry, car).map(|slot| memory.edge(slot));
@@ -83,7 +104,7 @@ impl Train {
                 evacuation.drain();
             }
         };
-        roots.update(|object| evacuation.forward(object, newest));
+        roots.update(|object| evacuation.follow(None, object, newest));
         self.anchor = self.anchor.map(|object| evacuation.forward(object, newest));
         evacuation.drain();
         evacuation.least_train = self.front.rest_goes_to;
@@ -94,12 +115,17 @@ impl Train {
 
         let copied = evacuation.copied_words;
         self.tallies.copied_words += copied;
-        self.cars.free(car);
+        self.free::<TELLS>(car);
         if self.front.rest_goes_to == 0 { copied - words_that_left } else { 0 }
     }
 
     /// As `evacuate`, for a large object: its whole car goes to the last train that refers to it.
-    fn relink(&mut self, car: CarId, entries: &[Vec<Entry>; 2], roots: &mut Roots) -> usize {
+    fn relink<const TELLS: bool>(
+        &mut self,
+        car: CarId,
+        entries: &[Vec<Entry>; 2],
+        roots: &mut Roots,
+    ) -> usize {
         let (memory, objects, train) =
             (self.mapping.memory(), self.cars[car].objects.clone(), self.cars[car].train);
         let is_rooted = roots.strong.iter().chain(&self.anchor).any(|&root| root == objects.start);
@@ -108,10 +134,17 @@ impl Train {
         let Some(destination) = referrers.chain(is_rooted.then_some(self.newest_train)).max()
         else {
             roots.update_weak_within(&objects, |_| None);
-            self.cars.free(car);
+            self.free::<TELLS>(car);
             return 0;
         };
         let destination = destination.max(self.front.rest_goes_to);
+        if TELLS {
+            witness::remark(|| {
+                format!(
+                    "The car holds one large object, so it is coupled to train {destination} without any copying."
+                )
+            });
+        }
         // It is now after every car that refers to it, so its own remembered set stays empty.
         self.cars.append(car, destination);
         let words = memory

@@ -66,6 +66,16 @@ pub enum Barrier {
     },
 }
 
+impl Barrier {
+    /// Whether a part is switched on that shows the collector what is overwritten.
+    pub(super) fn is_logging(&self) -> bool {
+        let Self::Parts(parts) = self else { return false };
+        parts
+            .iter()
+            .any(|it| it.action == Action::CallWithOld && it.tests.contains(&Test::Switch(true)))
+    }
+}
+
 // A handler that touches only registers, or that stores into no existing object, runs in a simpler mode.
 barrier_kinds! {
     $

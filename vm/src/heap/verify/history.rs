@@ -2,16 +2,7 @@
 //! of a diagnosis rests on this.
 
 use super::graph::{Cut, Graph, Id, target};
-use crate::heap::{Action, Barrier, Test};
 use crate::object::Value;
-
-/// Whether a barrier is switched on that shows the collector what is overwritten.
-pub(super) fn is_logging(barrier: &Barrier) -> bool {
-    let Barrier::Parts(parts) = barrier else { return false };
-    parts
-        .iter()
-        .any(|it| it.action == Action::CallWithOld && it.tests.contains(&Test::Switch(true)))
-}
 
 impl Graph {
     /// Takes over the past of the nodes of `earlier`, and adds what has happened at `time`.

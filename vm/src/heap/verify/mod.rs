@@ -98,8 +98,7 @@ impl Heap {
         names: &dyn Names,
     ) -> Result<(), String> {
         UNDER_WAY.set(None);
-        let (number, is_marking) =
-            (self.collections, history::is_logging(&self.collector.barrier()));
+        let (number, is_marking) = (self.collections, self.collector.barrier().is_logging());
         let Some(verifier) = &mut self.verifier else { return Ok(()) };
         verifier.last_kind = kind;
         match (is_marking, verifier.marking.end == u64::MAX) {

@@ -56,6 +56,9 @@ pub(in crate::interpreter) fn count_send(
     if vm.profiler.is_some() {
         vm.profile_send(ip, frame);
     }
+    if vm.watcher.is_some() {
+        vm.watch_send(ip, frame);
+    }
     (vm.site(ip.site()).guard)(ip, frame, vm, Payload::NONE)
 }
 

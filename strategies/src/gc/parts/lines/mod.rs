@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 pub use copier::{Claim, Copier};
 pub use holes::{LINE_WORDS, Lines};
 use somlab_vm::Counters;
-use somlab_vm::heap::{Address, Allocator, Shared};
+use somlab_vm::heap::{Address, Allocator, Shared, Space};
 
 use super::{Budget, Pages, SharedBitmap, report_bytes};
 use crate::SetupError;
@@ -312,6 +312,16 @@ impl LineSpace {
             std::iter::from_fn(move || self.lines.next_hole(&mut rest))
         });
         super::without(self.pages.occupied(), holes)
+    }
+
+    pub fn spaces(&self) -> Vec<Space> {
+        self.pages.spaces(|block| match self.blocks.get(block)?.state {
+            State::Free => None,
+            State::Fresh => Some("fresh block"),
+            State::Refilled => Some("refilled block"),
+            State::Recyclable => Some("recyclable block"),
+            State::Full => Some("full block"),
+        })
     }
 
     pub fn report(&self, counters: &mut Counters) {
