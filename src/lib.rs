@@ -15,6 +15,7 @@ mod programs;
 mod repl;
 mod subject;
 mod testing;
+mod watch;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -45,10 +46,12 @@ enum Command {
     Program(programs::Command),
     /// Load Smalltalk-80 files and packages, and run their SUnit tests
     Test(testing::Arguments),
-    /// List strategies, workloads or claims, one a line
+    /// List strategies, workloads, claims or lessons, one a line
     List { what: list::What },
     /// Show where a program's time goes, with a flame graph, and its call sites and allocation sites
     Profile(profile::Arguments),
+    /// Record a run, and write a page that plays its heap and its call sites
+    Watch(Box<watch::Arguments>),
     /// Check that strategies give every program its right behaviour
     Conform(conformance::Arguments),
     #[command(flatten)]
@@ -66,6 +69,7 @@ pub fn main(registry: &Registry) -> ExitCode {
         Command::Test(arguments) => testing::run(arguments, registry),
         Command::List { what } => list::run(what, registry),
         Command::Profile(arguments) => profile::run(arguments, registry),
+        Command::Watch(arguments) => watch::run(*arguments, registry),
         Command::Conform(arguments) => conformance::run(&arguments, registry),
         Command::Harness(command) => harness::run(command, registry),
         Command::Completions { shell } => help::print_completions(shell, Cli::command()),

@@ -14,6 +14,7 @@ pub enum What {
     Tiers,
     Workloads,
     Claims,
+    Lessons,
 }
 
 struct Item {
@@ -56,6 +57,9 @@ pub fn run(what: What, registry: &Registry) -> ExitCode {
         What::Tiers => TIERS.iter().map(strategy).collect(),
         What::Claims => (somlab_workloads::built_in_claims().into_iter())
             .map(|(name, summary)| Item { name, summary, options: Vec::new() })
+            .collect(),
+        What::Lessons => (crate::watch::lessons::all().into_iter())
+            .map(|lesson| Item { name: lesson.name, summary: lesson.title, options: Vec::new() })
             .collect(),
         What::Workloads => (somlab_workloads::catalog().iter())
             .map(|workload| Item {

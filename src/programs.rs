@@ -10,9 +10,12 @@ use std::time::Instant;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand};
 use cpu_time::ProcessTime;
+use somlab_reports::units::Unit;
 use somlab_results::INTERPRETER;
+use somlab_results::{Axis, GROWING_HEAP, NOTHING_DISABLED};
 use somlab_strategies::{Registry, Setup, SetupError, Spec, parse_size, parse_tier};
-use somlab_vm::{Dialect, Error, Optimizations, Options, Sandbox, Tier, Vm};
+use somlab_vm::{Dialect, Error, Log, Optimizations, Options, Sandbox, Tier, Vm};
+use somlab_workloads::Settings;
 
 const SANDBOX_HEAP: u64 = 256 << 20;
 
@@ -88,6 +91,9 @@ pub struct Machine {
     /// Count events, which slows the run, and write the counts as JSON
     #[arg(long, value_name = "FILE.json")]
     stats: Option<PathBuf>,
+    /// Print a line on standard error for each pause, miss at a call site, or change to native code
+    #[arg(long, value_name = "TOPIC", value_delimiter = ',', ignore_case = true, value_parser = PossibleValuesParser::new(Log::TOPICS))]
+    log: Vec<String>,
     /// Collect at every Nth safepoint
     #[arg(long, value_name = "N")]
     gc_stress: Option<NonZeroU64>,
@@ -237,6 +243,71 @@ impl Machine {
         Self { tier, stats: None, is_followed: true, ..self.clone() }
     }
 
+    /// Whether the command line chooses any of what settings do.
+    pub fn has_own_strategies(&self) -> bool {
+        let usual = Setup::default();
+        (&self.dispatch, &self.gc, self.heap, &self.tier)
+            != (&usual.dispatch, &usual.gc, None, &None)
+            || !self.without.is_empty()
+    }
+
+    /// Also checks the strategies, so that a slip in one run's is found before another is made.
+    pub fn with_settings(
+        mut self,
+        settings: &Settings,
+        registry: &Registry,
+    ) -> Result<Self, SetupError> {
+        for (axis, level) in &settings.0 {
+            match axis {
+                Axis::Dispatch => self.dispatch = level.parse()?,
+                Axis::Gc => self.gc = level.parse()?,
+                Axis::Heap if level.eq_ignore_ascii_case(GROWING_HEAP) => self.heap = None,
+                Axis::Heap => self.heap = Some(parse_size(level)?),
+                Axis::Tier => self.tier = Some(level.parse()?),
+                Axis::Disabled => {
+                    let switches = level.split('+').filter(|&it| it != NOTHING_DISABLED);
+                    self.without = switches.map(String::from).collect();
+                }
+                Axis::Workload | Axis::Vm => {
+                    return Err(format!(
+                        "`{}` is a setting only for a results folder",
+                        axis.column()
+                    )
+                    .into());
+                }
+            }
+        }
+        self.without.iter().try_for_each(|name| Optimizations::default().set(name, false))?;
+        self.tier.as_ref().map(parse_tier).transpose()?;
+        registry.check_dispatch(&self.dispatch)?;
+        registry.check_collector(&self.gc)?;
+        Ok(self)
+    }
+
+    /// The strategies, and whatever else settings could have changed.
+    pub fn label(&self) -> String {
+        let heap =
+            self.heap.map(|bytes| Axis::Heap.describe(&Unit::Bytes.format_exactly(bytes as f64)));
+        let without =
+            (!self.without.is_empty()).then(|| Axis::Disabled.describe(&self.without.join("+")));
+        let parts = [
+            Some(self.gc.to_string()),
+            heap,
+            Some(self.dispatch.to_string()),
+            self.tier.as_ref().map(Spec::to_string),
+            without,
+        ];
+        Vec::from_iter(parts.into_iter().flatten()).join(" · ")
+    }
+
+    /// Of the collector, and of the dispatch strategy.
+    pub fn summaries(&self, registry: &Registry) -> [String; 2] {
+        let gc =
+            registry.collectors().iter().find(|it| it.name == self.gc.name()).map(|it| it.summary);
+        let dispatch = registry.dispatch().iter().find(|it| it.name == self.dispatch.name());
+        [gc, dispatch.map(|it| it.summary)].map(|summary| summary.unwrap_or_default().to_owned())
+    }
+
     /// That which was asked for, or else that of the files to load.
     pub fn dialect(&self) -> Dialect {
         self.dialect.unwrap_or(if self.load.is_empty() { Dialect::Som } else { Dialect::St80 })
@@ -322,6 +393,7 @@ impl Machine {
             tier,
             without,
             stats,
+            log,
             gc_stress,
             stress_seed,
             in_step,
@@ -351,6 +423,7 @@ impl Machine {
             verify_heap,
             verify_sparsely,
             sandbox,
+            log: Log::of(|topic| log.iter().any(|it| it.eq_ignore_ascii_case(topic))),
             ..base
         };
         if verify_heap {
