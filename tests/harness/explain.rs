@@ -66,7 +66,13 @@ fn a_tiny_nursery_is_found_in_collection() {
     let lab = explained(&format!(
         "trees --a gc=generational --b gc=generational:nursery=1KiB,tenure=15 {SHORT_RUN}"
     ));
-    assert!(largest(&lab, "parts")["part"].starts_with("collection: "));
+    let parts = lab.rows("why/parts.csv");
+    let sum = |start: &str, column| -> f64 {
+        let wanted = parts.iter().filter(|row| row["part"].starts_with(start));
+        wanted.map(|row| number(row, column)).sum()
+    };
+    let (few, many) = (sum("collection: ", "a_ns"), sum("collection: ", "b_ns"));
+    assert!(many > 3.0 * few && many > 0.2 * sum("the program's", "b_ns"), "{parts:?}");
 }
 
 #[test]
