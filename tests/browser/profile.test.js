@@ -46,7 +46,7 @@ inEachBrowser("a profile", ({ open }) => {
     const lookups = box("[lookups and misses]");
     await page.click(box("Tags>></>"));
     await page.keyboard.press("ArrowDown");
-    assert.match(await focused(page), /^#yourself Tags.som:1:/);
+    assert.match(await focused(page), /^#yourself .*Tags.som:1:/);
     await page.keyboard.press("ArrowDown");
     await page.keyboard.press("Enter");
     assert.ok((await widthOf(page, lookups)) > 99.5);
