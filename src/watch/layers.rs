@@ -147,10 +147,10 @@ fn describe(map: &Map, frame: &Frame, earlier: Totals, at_start: Totals) -> Stri
             0 if work.is_empty() => String::new(),
             0 => format!(" Meanwhile, outside any collection, the collector {work}."),
             count if work.is_empty() => {
-                format!(" That takes {} with no frame.", counted(count, "collection"))
+                format!(" That includes {} with no frame.", counted(count, "collection"))
             }
             count => format!(
-                " That takes {} with no frame. In all, the collector {work}.",
+                " That includes {} with no frame. In all, the collector {work}.",
                 counted(count, "collection")
             ),
         };
@@ -158,7 +158,7 @@ fn describe(map: &Map, frame: &Frame, earlier: Totals, at_start: Totals) -> Stri
     };
     let start = format!("Collection {}, of the kind `{}`", totals.collections, pause.kind);
     match pause.name {
-        Some(phase) => format!("{start}: its phase `{phase}` {work}."),
+        Some(phase) => format!("{start}, is in its `{phase}` phase, which {work}."),
         None => {
             let work = if work.is_empty() { work } else { format!("{work}, and ") };
             let [before, after] = [at_start.used, totals.used].map(bytes);

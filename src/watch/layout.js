@@ -6,7 +6,7 @@
  * @typedef {{ places: Map<string, Place>, slots: number, roots: number }} Episode
  */
 
-export const BOX = { width: 104, head: 20, slot: 15, gapX: 22, gapY: 24, label: 26, margin: 10 };
+export const BOX = { width: 94, head: 20, slot: 15, gapX: 24, gapY: 30, label: 44, margin: 4 };
 /** With more places than this, the next collection ends an episode. */
 const MOST_PLACES = 36;
 
@@ -34,8 +34,10 @@ export function episodesOf(steps) {
       present.forEach(enter);
     }
     for (const [id, figure] of Object.entries(step.objects)) {
-      if (figure) enter(present.set(id, figure) && figure);
-      else present.delete(id);
+      present.delete(id);
+      if (!figure) continue;
+      present.set(id, figure);
+      enter(figure);
     }
     roots = step.roots?.length ?? roots;
     episode.roots = Math.max(episode.roots, roots);
@@ -49,20 +51,20 @@ export function episodesOf(steps) {
  */
 export function layOut(episode, width) {
   const pitch = BOX.width + BOX.gapX;
-  const columns = Math.max(1, Math.floor((width - 2 * BOX.margin) / pitch));
+  const columns = Math.max(1, Math.floor((width - BOX.margin) / pitch));
   let bottom = 0;
   /** A lane of that many boxes, below the last. */
-  const addLane = (/** @type {number} */ count, /** @type {number} */ height) => {
+  const addLane = (/** @type {number} */ count, /** @type {number} */ height, label = BOX.label) => {
     const [top, rows] = [bottom, Math.ceil(count / columns)];
-    bottom += BOX.label + rows * (height + BOX.gapY);
+    bottom += label + rows * (height + BOX.gapY) - BOX.gapY + 14;
     const boxes = Array.from({ length: count }, (_, index) => ({
       x: BOX.margin + (index % columns) * pitch,
-      y: top + BOX.label + Math.floor(index / columns) * (height + BOX.gapY),
+      y: top + label + Math.floor(index / columns) * (height + BOX.gapY),
       height,
     }));
-    return { top, height: bottom - top - 10, boxes };
+    return { top, height: bottom - top - 6, boxes };
   };
-  const rootLane = addLane(episode.roots, BOX.head + BOX.slot);
+  const rootLane = addLane(episode.roots, BOX.head + BOX.slot, BOX.gapX);
   const places = [...episode.places.values()].sort((left, right) => left.offset - right.offset);
   /** @type {Map<string, Box>} */
   const boxes = new Map();
@@ -76,23 +78,17 @@ export function layOut(episode, width) {
 }
 
 /**
- * The curve of an arrow from a point at the right edge of one box to the nearest side of another.
+ * The way of an arrow from the right edge of one box to another. It keeps to the gaps between boxes,
+ * and arrows to one box join.
  * @param {Box} from
  * @param {number} y
  * @param {Box} to
  */
 export function arrowPath(from, y, to) {
-  const [x, middle] = [from.x + BOX.width - 7, to.x + BOX.width / 2];
-  if (to.y === from.y && to.x === from.x + BOX.width + BOX.gapX) {
-    return `M${x} ${y}C${x + 14} ${y} ${to.x - 16} ${to.y + 10} ${to.x} ${to.y + 10}`;
-  }
-  if (to.y === from.y) {
-    // It goes out into the gap, and along beneath the row.
-    const [gap, low] = [x + 16, to.y + to.height + (to.x > from.x ? 9 : 15)];
-    const side = Math.sign(middle - gap) * 10;
-    return `M${x} ${y}Q${gap} ${y} ${gap} ${y + 8}V${low - 6}Q${gap} ${low} ${gap + side} ${low}H${middle - side}Q${middle} ${low} ${middle} ${to.y + to.height}`;
-  }
-  const [end, reach] = to.y > from.y ? [to.y, -40] : [to.y + to.height, 40];
-  const aim = middle + Math.max(-30, Math.min(30, (x - middle) / 8));
-  return `M${x} ${y}C${x + 30} ${y - reach / 2} ${aim} ${end + reach} ${aim} ${end}`;
+  const [right, pitch] = [from.x + BOX.width, BOX.width + BOX.gapX];
+  const start = `M${right - 7} ${y}`;
+  if (to.y === from.y && to.x === from.x + pitch) return `${start}H${to.x}`;
+  const track = Math.floor(to.x / pitch) % 4;
+  const [gapX, gapY] = [right + 4 + ((track + Math.floor(to.y / 50)) % 4) * 4, to.y - 12 - track * 4];
+  return `${start}H${gapX}V${gapY}H${to.x + BOX.width / 2}V${to.y}`;
 }

@@ -143,12 +143,12 @@ export function mapView({ map }, panel, keys, colouring) {
     detail.textContent = `A cell is ${formatBytes(cellBytes)}, and a row ${formatBytes(cellBytes * columns)}. Point at a cell to read it.`;
     const { collections = 0, allocated = 0, used = 0, marked = 0, moved = 0 } = frames[index]?.totals ?? {};
     for (const side of ["x1", "x2"]) marker.setAttribute(side, `${(1000 * allocated) / end}`);
-    const format = (/** @type {number} */ bytes) => (map.is_sampled && !map.is_told ? "about " : "") + formatBytes(bytes);
+    const format = (/** @type {number} */ bytes) => (map.is_sampled && !map.is_told && bytes > 0 ? "about " : "") + formatBytes(bytes);
     showFigures(element(".figures", HTMLElement, panel), [
       ["collections", collections, formatCount],
       ["allocated", allocated, formatBytes],
       ["in use", used, formatBytes],
-      [map.is_told ? "marked" : "kept in place", marked, format],
+      [map.is_told || marked === 0 ? "marked" : "kept in place", marked, format],
       ["moved", moved, format],
       ["freed", Math.max(0, allocated - used), formatBytes],
     ]);

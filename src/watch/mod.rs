@@ -21,7 +21,8 @@ use crate::programs::{Machine, report};
 use crate::subject::Subject;
 
 #[derive(clap::Args)]
-#[command(mut_arg("program", |it| it.required_unless_present("lesson")))]
+// `--out` may follow the program, so an argument of the program's that starts with a hyphen follows `--`.
+#[command(mut_arg("program", |it| it.required_unless_present("lesson").trailing_var_arg(false)))]
 #[command(mut_arg("iterations", |it| it.help("Iterations of a workload, of tests or of --eval [default: 1]")))]
 pub struct Arguments {
     /// The page to write

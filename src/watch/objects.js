@@ -24,12 +24,12 @@ const slotMiddle = (/** @type {number} */ index) => BOX.head + (index + 0.5) * B
  */
 function drawContents(title, slots, height) {
   const rows = slots.flatMap(({ name, text, targets }, index) => [
-    draw("text", { x: 5, y: slotMiddle(index) + 4, class: "slot" }, clipped(name, text ? 10 : 16)),
+    draw("text", { x: 5, y: slotMiddle(index) + 4, class: "slot" }, clipped(name, text ? 10 : 14)),
     targets.length > 0
       ? draw("circle", { cx: BOX.width - 7, cy: slotMiddle(index), r: 2.5 })
       : draw("text", { x: BOX.width - 5, y: slotMiddle(index) + 4, class: "slot value" }, text),
   ]);
-  const heading = draw("text", { x: 5, y: 15, class: "name" }, clipped(title, 15));
+  const heading = draw("text", { x: 5, y: 15, class: "name" }, clipped(title, 13));
   return [draw("rect", { width: BOX.width, height, rx: 4 }), heading, ...rows];
 }
 
@@ -44,6 +44,19 @@ function drawFigure({ name, slots, count, bytes, site }, height) {
     draw("text", { x: BOX.width - 2, y: 5, class: "count" }, `${count}`),
   ];
   return [about, ...drawContents(name, slots, height), ...badge];
+}
+
+/**
+ * Whether a step's sentence is about the reference from `holder`, or from a root, to `target`.
+ * @param {import("./recording.js").Step | undefined} step
+ * @param {number | undefined} holder
+ * @param {number} target
+ */
+function isAbout(step, holder, target) {
+  const [first, second] = step?.subjects ?? [];
+  if (step?.action === "program") return step.subjects.some((it) => it === holder || it === target);
+  if (step?.action === "scan" && second === undefined) return holder === first;
+  return target === first && holder === second;
 }
 
 /**
@@ -102,11 +115,11 @@ export function objectsView({ story: { steps }, excerpts }, panel) {
       const figure = figures.get(id);
       return figure && boxes.get(placeKey(figure.site));
     };
-    const addArrows = (/** @type {Box} */ box, /** @type {Slot[]} */ slots, /** @type {number} */ id) =>
+    const addArrows = (/** @type {Box} */ box, /** @type {Slot[]} */ slots, /** @type {number | undefined} */ id) =>
       slots.forEach(({ targets }, place) => {
         for (const target of targets) {
           const to = boxOf(target);
-          const isLit = target === step?.subjects[0] ? subjects.size === 1 || subjects.has(id) : subjects.size === 1 && subjects.has(id);
+          const isLit = isAbout(step, id, target);
           if (to) arrows.append(draw("path", { d: arrowPath(box, box.y + slotMiddle(place), to), class: isLit ? "lit" : "" }));
         }
       });
@@ -116,13 +129,13 @@ export function objectsView({ story: { steps }, excerpts }, panel) {
     const names = new Map([...figures.values()].map(({ site }) => [site.space_start, site.space]));
     for (const lane of [{ ...rootLane, start: NaN, name: "roots" }, ...lanes]) {
       ground.append(draw("rect", { y: lane.top, width, height: lane.height, rx: 6, class: "lane" }));
-      ground.append(draw("text", { x: BOX.margin, y: lane.top + 17, class: "lane" }, names.get(lane.start) ?? lane.name));
+      ground.append(draw("text", { x: BOX.margin, y: lane.top + 15, class: "lane" }, names.get(lane.start) ?? lane.name));
     }
     roots.forEach((root, place) => {
       const [box, slots] = [rootLane.boxes[place], [{ ...root, name: root.text.split(">>").at(-1) ?? "", text: "" }]];
       if (!box) return;
       addBox(box, "root", [draw("title", {}, `${root.name} ${root.text}`), ...drawContents(root.name, slots, box.height)]);
-      addArrows(box, slots, NaN);
+      addArrows(box, slots, undefined);
     });
     const vacant = new Map(boxes);
     for (const { site } of figures.values()) vacant.delete(placeKey(site));
@@ -147,6 +160,8 @@ export function objectsView({ story: { steps }, excerpts }, panel) {
       drawn.replaceChildren(...drawFigure(figure, box.height));
       addArrows(box, figure.slots, id);
     }
+    // What is lit is drawn last, over the arrows that it joins.
+    arrows.append(...arrows.querySelectorAll(".lit"));
     for (const box of vacant.values()) addBox(box, "vacant", [draw("rect", { width: BOX.width, height: box.height, rx: 4 })]);
     for (const [id, drawn] of elements) if (!figures.has(id) && elements.delete(id)) drawn.remove();
 

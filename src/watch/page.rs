@@ -93,7 +93,12 @@ fn keys(runs: &[Run], scales: &Scales) -> [(&'static str, Key); 4] {
         ("change", CHANGES.map(|(name, color)| (name.to_owned(), color)).into()),
         ("class", classes.chain([("another class".to_owned(), GREY)]).collect()),
         ("age", ages.zip(AGE_COLORS).collect()),
-        ("space", spaces.map(|(place, name)| (name.to_owned(), category_color(place))).collect()),
+        (
+            "space",
+            spaces
+                .map(|(place, name)| (name.to_owned(), category_color(place).toward(GREY, 0.2)))
+                .collect(),
+        ),
     ]
 }
 
@@ -141,32 +146,36 @@ fn guide(view: View) -> &'static str {
             "The heap is drawn in order of address, row by row. The height of a bar is how full its cell is of objects that have not been freed, whether they are alive or not."
         }
         View::Sites => {
-            "Beside each send of the program are the classes that its guard would now pass. The figures count all sends, those of the library too. A message that the VM carries out in line, such as `+` on small integers or `ifTrue:`, is no send."
+            "Beside each send of the program are the classes that its guard would now pass. A prime marks a subclass that has its parent's name. A message that the VM carries out in line, such as `+` on small integers or `ifTrue:`, is no send."
         }
     }
 }
 
 fn section(view: View, runs: &[Run], keys: &[(&str, Key)]) -> Markup {
     html! {
-        section id=(view.names().0) hidden {
-            div.runs { @for run in runs { div.run {
-                h2 { (run.label) }
-                p.note { (run.summaries[usize::from(view == View::Sites)]) }
-                p.sentence.answer aria-live="polite" {}
-                dl.figures {}
-                div.stage {
-                    @if view != View::Sites { div.picture {} }
-                    @if view != View::Map { div.source tabindex="0" {} }
-                }
-                @for note in view.omissions(run) { p.note.omission { (note) } }
-            } } }
-            (legend(view, keys))
-            @if view == View::Map {
-                ul.key.spaces { li { "Lines above the cells:" } @for (name, color) in &keys[3].1 { li { i style={ "background:" (color) } {} (name) } } }
-            }
-            p.note { (prose(guide(view))) }
-        }
+            section id=(view.names().0) hidden {
+                (legend(view, keys))
+                div.runs { @for run in runs { div.run {
+                    div {
+     h2 { (run.label) }
+                    p.note { (run.summaries[usize::from(view == View::Sites)]) }
     }
+     div.showing {
+                    p.sentence.answer aria-live="polite" {}
+                    dl.figures {}
+                    div.stage {
+                        @if view != View::Sites { div.picture {} }
+                        @if view != View::Map { div.source tabindex="0" {} }
+                    }
+                    @for note in view.omissions(run) { p.note.omission { (note) } }
+    }
+                } } }
+                @if view == View::Map {
+                    ul.key.spaces { li { "Lines above the cells:" } @for (name, color) in &keys[3].1 { li { i style={ "background:" (color) } {} (name) } } }
+                }
+                p.note { (prose(guide(view))) }
+            }
+        }
 }
 
 fn controls() -> Markup {

@@ -19,7 +19,7 @@ import { make } from "../../reports/src/page/page.js";
  * @typedef {[number, number, number, number]} SiteTotals sends, misses, links, invalidations
  * @typedef {[string, string[], SiteTotals]} SiteState the guard's kind, and the classes that it passes
  * @typedef {{ moment: Moment, outcome: string, sentence: string, subjects: number[],
- *   states: Record<string, SiteState>, totals: SiteTotals }} SiteStep
+ *   states: Record<string, SiteState>, totals: SiteTotals, own: SiteTotals }} SiteStep
  * @typedef {{ position: Position, selector: string }} CallSite
  *
  * @typedef {{ name: string, number: number | null, start: number, end: number }} Area
@@ -65,8 +65,8 @@ export const formatCount = (count) => count.toLocaleString("en");
 /** @param {number} bytes */
 export function formatBytes(bytes) {
   const power = bytes < 10240 ? 0 : Math.min(3, Math.floor(Math.log2(bytes) / 10));
-  const number = power === 0 ? formatCount(bytes) : (bytes / 1024 ** power).toFixed(1);
-  return `${number} ${["B", "KiB", "MiB", "GiB"][power]}`;
+  const number = power === 0 ? bytes : Number((bytes / 1024 ** power).toFixed(1));
+  return `${number} ${["bytes", "KiB", "MiB", "GiB"][power]}`;
 }
 
 /**

@@ -64,9 +64,15 @@ export function sitesView({ sites: { sites, steps }, excerpts }, panel) {
     }
     const subject = rows.find((row) => row.mark.className !== "");
     if (subject) reveal(box, subject.guard);
-    const names = ["sends", "misses", "links", "invalidations"];
-    const totals = names.map((name, place) => /** @type {const} */ ([name, step?.totals[place] ?? 0]));
-    showFigures(element(".figures", HTMLElement, panel), totals.map((it) => [...it, formatCount]));
+    const [sends = 0, misses = 0, links = 0, invalidations = 0] = step?.own ?? [];
+    showFigures(element(".figures", HTMLElement, panel), [
+      ["sends", sends, formatCount],
+      ["misses", misses, formatCount],
+      ["links", links, formatCount],
+      ["invalidations", invalidations, formatCount],
+      ["sends, with the library's", step?.totals[0] ?? 0, formatCount],
+      ["their misses", step?.totals[1] ?? 0, formatCount],
+    ]);
   }
 
   return { steps, show, isNotable: (index) => !["run", "hit"].includes(steps[index]?.outcome ?? "run") };

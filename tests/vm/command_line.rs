@@ -7,7 +7,7 @@ use std::process::Command;
 use crate::support::{collector_names, dispatch_names};
 
 /// The exit status, standard output and standard error.
-fn somlab(folder: &Path, arguments: &[&str]) -> (i32, String, String) {
+pub fn somlab(folder: &Path, arguments: &[&str]) -> (i32, String, String) {
     let output = Command::new(env!("CARGO_BIN_EXE_somlab"))
         .current_dir(folder)
         .args(arguments)
@@ -17,7 +17,7 @@ fn somlab(folder: &Path, arguments: &[&str]) -> (i32, String, String) {
     (output.status.code().unwrap(), out, err)
 }
 
-fn folder_with(files: &[(&str, &str)]) -> tempfile::TempDir {
+pub fn folder_with(files: &[(&str, &str)]) -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
     for (name, text) in files {
         let path = folder.path().join(name);
@@ -170,7 +170,7 @@ fn a_hot_loop_is_compiled_unless_instruments_need_the_interpreter() {
         let counts = fs::read_to_string(folder.path().join("counts.json")).unwrap();
         assert_eq!(counts.contains("\"native_compilations\": 1"), is_compiled, "{counts}");
     }
-    let (status, _, refusal) = run("profile --tier native X.som");
+    let (status, _, refusal) = run("profile --tier native --only counts X.som");
     assert!(status == 2 && refusal.contains("only the interpreter"), "{refusal}");
 }
 

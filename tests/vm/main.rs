@@ -33,4 +33,5 @@ mod support;
 mod system;
 mod termination;
 mod watch;
+mod watch_command;
 mod weak;

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use somlab::conformance::with_classes;
-use somlab_strategies::{Registry, Setup};
+use somlab_strategies::Setup;
 use somlab_vm::Counters;
 use somlab_vm::recording::{Action, Change, Figure, Outcome, Recording, Story};
 
+use crate::planted;
 use crate::support::{collector_names, dispatch_names, setup, smalltalk, with_dispatch, with_gc};
 
 const NODE: &str = "Node = ( | next | next = ( ^ next ) next: node = ( next := node ) )";
@@ -22,7 +23,7 @@ const CHURN: &str = "| ring | ring := Array new: 40.
 
 fn run(mut setup: Setup, record: bool, statements: &str) -> (Option<Recording>, Counters) {
     (setup.options.probes, setup.options.record) = (true, record);
-    let mut vm = Registry::standard().build(&setup).unwrap();
+    let mut vm = planted::registry().build(&setup).unwrap();
     vm.evaluate_to_data(statements).unwrap_or_else(|error| panic!("{}: {error}", setup.gc));
     let mut counters = vm.counters();
     counters.retain(|name, _| !name.ends_with("_ns") && name != "weak_roots_scanned");
@@ -76,6 +77,24 @@ fn the_map_has_every_byte_that_is_allocated_moved_and_freed() {
         let (recording, counters) = record(setup, CHURN);
         assert!(gc == "none" || counters["freed_bytes"] > 100_000, "{gc}");
         assert_map_agrees(&recording, &counters, gc);
+    }
+}
+
+#[test]
+fn a_collector_that_tells_nothing_is_understood_from_its_contract() {
+    for gc in planted::PLUG_INS {
+        let setup = with_classes(Setup { heap: Some(48 << 10), ..with_gc(gc) }, &[NODE]);
+        let (recording, mut counters) = record(setup.clone(), CHURN);
+        assert!(!recording.map.is_told && counters["freed_bytes"] > 100_000, "{gc}");
+        // They count no copies, but the one that copies has moved all that is in use after each collection.
+        let ends = recording.map.frames.iter().filter(|it| it.pause.is_some() && gc == "copying");
+        counters.insert("copied_bytes".into(), ends.map(|frame| frame.totals.used).sum());
+        assert_map_agrees(&recording, &counters, gc);
+        let (left, _) = replay(&record(setup, GRAPH).0.story, Action::Free);
+        let is_left = |name| left.values().any(|it| it.name == name);
+        // Counts alone cannot free the cycle.
+        let leaks = gc == "counting";
+        assert_eq!(["Node 2", "Node 5", "Node 6"].map(is_left), [false, leaks, leaks], "{gc}");
     }
 }
 
@@ -175,6 +194,12 @@ fn the_steps_come_in_the_order_of_the_algorithm() {
         ["Array 1", "Node 1", "Node 3", "Node 2", "Node 4"]
     );
     assert_eq!(replay(&story("mark-sweep"), Action::Mark).1[..3], ["Array 1", "Node 3", "Node 1"]);
+    let cycle = record(
+        with_classes(with_gc("mark-sweep"), &[NODE]),
+        "| a | a := Node new. a next: a. system fullGC. 0",
+    );
+    let sentences = Vec::from_iter(cycle.0.story.steps.iter().map(|step| &*step.sentence));
+    assert!(sentences.contains(&"The slot `next` of `Node 1` refers to `Node 1`. That has a mark already, so there is nothing to do."));
     let sentence = "The slot `[2]` of `Array 1` refers to `Node 3`. The collector copies it from half 1 to half 2";
     assert!(story("semispace").steps.iter().any(|step| step.sentence.starts_with(sentence)));
 }
@@ -200,11 +225,10 @@ fn sites_have_every_send_miss_link_and_invalidation() {
         assert_eq!(states.values().map(|state| state.2.0).sum::<u64>(), last.own.0, "{dispatch}");
         let of_next = sites.iter().filter(|it| it.1.selector == "next").map(|it| states[it.0].2);
         let found = Vec::from_iter(of_next.map(|it| [it.0, it.1, it.2, it.3]));
-        // The second site finds in a shared table what the first has put there, but for its first send.
+        // Where the first site uses a shared table, it finds there the class that the second has met.
         let expected = match dispatch {
             "lookup" => [[1200, 1200, 0, 0]; 2],
-            "global-cache" | "selector-table" => [[1200, 10, 10, 2], [1200, 2, 2, 2]],
-            "pic" => [[1200, 10, 10, 2], [1200, 2, 2, 2]],
+            "global-cache" | "selector-table" | "pic" => [[1200, 10, 10, 2], [1200, 2, 2, 2]],
             _ => [[1200, 1200, 1200, 2], [1200, 2, 2, 2]],
         };
         assert_eq!(found, expected, "{dispatch}");

@@ -68,10 +68,12 @@ const DEAF: CollectorEntry = CollectorEntry {
     },
 };
 
-fn conform(gc: &str, fault: Fault, checks: &[Check]) -> Result<(), String> {
-    PLANTED.set(fault);
+/// The names of the small collectors. Unless a fault is planted, they are sound.
+pub const PLUG_INS: [&str; 5] = ["marking", "sticky", "snapshot", "copying", "counting"];
+
+pub fn registry() -> Registry {
     let entry = |name, build| CollectorEntry { name, summary: "", options: &[], build };
-    let registry = Registry::standard()
+    Registry::standard()
         .with_collector(entry("marking", |_, _| {
             Ok(Box::new(Marking::new(Mode::Whole, PLANTED.get())))
         }))
@@ -84,10 +86,14 @@ fn conform(gc: &str, fault: Fault, checks: &[Check]) -> Result<(), String> {
         .with_collector(entry("copying", |_, budget| {
             Ok(Box::new(Copying::new(PLANTED.get(), budget.bytes)))
         }))
-        .with_collector(entry("counting", |_, _| Ok(Box::new(Counting::new(PLANTED.get())))));
+        .with_collector(entry("counting", |_, _| Ok(Box::new(Counting::new(PLANTED.get())))))
+}
+
+fn conform(gc: &str, fault: Fault, checks: &[Check]) -> Result<(), String> {
+    PLANTED.set(fault);
     // A large case has only its size to shrink, which is quick.
     let runner = Runner {
-        registry: &registry.with_collector(DEAF),
+        registry: &registry().with_collector(DEAF),
         executable: None,
         shrinks: checks == [Capacity],
     };

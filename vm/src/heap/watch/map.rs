@@ -15,6 +15,7 @@ use crate::object::{Address, WORD};
 
 const MOST_ROWS: usize = 16;
 const MOST_FRAMES: usize = 300;
+const MOST_TICKS: usize = 100;
 const MOST_FRAMES_IN_PAUSE: usize = 8;
 /// More spaces than this are joined, as stretches of this many cells.
 const MOST_AREAS: usize = 256;
@@ -185,13 +186,20 @@ impl Mapper {
     }
 
     fn thin(&mut self) {
-        while self.shots.len() > MOST_FRAMES {
+        loop {
             let mut lengths = BTreeMap::<_, usize>::new();
             // The first of each series outlasts every halving.
             for shot in self.shots.iter().filter(|it| it.membership.1 < u64::BITS) {
                 *lengths.entry(shot.membership.0).or_default() += 1;
             }
-            let Some((name, _)) = lengths.into_iter().max_by_key(|it| it.1) else { return };
+            let has_many_ticks = lengths.get(TICKS).is_some_and(|&ticks| ticks > MOST_TICKS);
+            let longest = lengths
+                .into_iter()
+                .max_by_key(|it| it.1)
+                .filter(|_| self.shots.len() > MOST_FRAMES);
+            let Some(name) = has_many_ticks.then_some(TICKS).or(longest.map(|it| it.0)) else {
+                return;
+            };
             let series = self.series.entry(name).or_default();
             series.halvings += 1;
             let mut unseen = Tiles::default();

@@ -9,6 +9,7 @@ use crate::base::recording::{Excerpt, Position};
 use crate::compiler::{Form, Op};
 use crate::interpreter::sites::CallSite;
 use crate::interpreter::{Code, Interpreter};
+use crate::object::ClassId;
 use crate::syntax::MethodSyntax;
 
 const MOST_BYTES_OF_ONE: usize = 32 << 10;
@@ -32,6 +33,16 @@ pub(super) fn is_written(vm: &Interpreter, site: &CallSite) -> bool {
     let code = &vm.code[site.code];
     let Op::Send(send) = code.bytecode.ops[site.op as usize] else { return false };
     is_programs(vm, code) && matches!(send.form, Form::Plain | Form::Super | Form::Operator(..))
+}
+
+/// Tells apart the classes that share a name: an old version, and a subclass that a program has made.
+pub(super) fn class_name(vm: &Interpreter, class: ClassId) -> String {
+    let classes = &vm.runtime.classes;
+    let name = classes.class_name(class);
+    let namesakes =
+        classes.ancestry(class).skip(1).take_while(|&it| classes.class_name(it) == name);
+    let old = if classes.successor(class).is_some() { "old " } else { "" };
+    format!("{old}{name}{}", "′".repeat(namesakes.count()))
 }
 
 impl Excerpts {

@@ -2,7 +2,7 @@
 //! after a miss, the lookups that were made meanwhile, and the target that was answered.
 
 use super::Watcher;
-use super::excerpts::is_written;
+use super::excerpts::{class_name, is_written};
 use super::guards::describe_change;
 use crate::base::recording::Outcome;
 use crate::base::{Counters, counted, listed};
@@ -150,7 +150,7 @@ impl Watcher {
         steps.note(vm, &self.sites, Outcome::Invalidation, &sites, || {
             let own = sites.iter().filter(|&&it| is_written(vm, vm.site(it))).count();
             let sites = counted(own, "site");
-            format!("{change}. The VM invalidates what was kept for {sites} of the program, to be found again by a miss.")
+            format!("{change}. That invalidates what was kept for {sites} of the program.")
         });
     }
 
@@ -167,7 +167,7 @@ fn place(vm: &Interpreter, site: Site) -> String {
 }
 
 fn names(vm: &Interpreter, classes: &[ClassId]) -> String {
-    listed(classes.iter().map(|&class| format!("`{}`", vm.runtime.classes.class_name(class))))
+    listed(classes.iter().map(|&class| format!("`{}`", class_name(vm, class))))
 }
 
 fn describe_send(vm: &Interpreter, site: Site, key: Key) -> String {
@@ -175,6 +175,9 @@ fn describe_send(vm: &Interpreter, site: Site, key: Key) -> String {
         (vm.runtime.classes.symbols.text(key.selector.symbol()), names(vm, &[key.class]));
     match vm.site(site).super_start {
         Some(_) => format!("`super {selector}`, which starts at {class},"),
+        None if key.class.is_metaclass() => {
+            format!("`{selector}` to the class {}", names(vm, &[key.class.instance_side()]))
+        }
         None => format!("`{selector}` to an instance of {class}"),
     }
 }
@@ -182,15 +185,20 @@ fn describe_send(vm: &Interpreter, site: Site, key: Key) -> String {
 fn describe_target(vm: &Interpreter, method: MethodId) -> String {
     match method {
         MethodId::REIFY => {
-            "the VM's way of packing the send into a Message for `dispatchMessage:`".to_owned()
+            "an order to pack the send into a Message, for `dispatchMessage:`".to_owned()
         }
         MethodId::NOT_UNDERSTOOD => {
             "that there is no method, so the message is not understood".to_owned()
         }
-        _ if vm.runtime.classes[method].is_wrapper => {
-            "the method that the class's routine made".to_owned()
+        _ if vm.runtime.classes[method].is_wrapper => "a method made for the purpose".to_owned(),
+        _ => {
+            let method = &vm.runtime.classes[method];
+            format!(
+                "`{}>>{}`",
+                class_name(vm, method.holder),
+                vm.runtime.classes.symbols.text(method.selector)
+            )
         }
-        _ => format!("`{}`", vm.runtime.classes.method_name(method)),
     }
 }
 
@@ -253,9 +261,7 @@ fn describe_linking(vm: &Interpreter, id: Site, key: Key, before: &Before) -> St
                 ),
             }
         }
-        _ if !has_class => {
-            "The site's guard does not learn that, so the same send would miss again.".to_owned()
-        }
+        _ if !has_class => "The site's guard does not learn that.".to_owned(),
         GuardKind::Hashed | GuardKind::Displaced => "That goes into the table.".to_owned(),
         _ if cases > 1 => format!("The site adds a case for {class}, and now has {cases}."),
         _ if before.cases.is_empty() => format!("The site is linked to {class}."),

@@ -2,11 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::scene::Stage;
+use super::scene::{Layout, Stage};
 use crate::base::recording::{Action, Colour, Figure, Location, Moment, Position, Slot, Step};
 use crate::base::{counted, listed};
 use crate::heap::{Address, Deed, Freeing, Moving, SlotOf, Space};
-use crate::object::ClassId;
 
 /// One collection stops adding steps here, so that the story is bounded even if it is a long one.
 const MOST_STEPS: usize = 2500;
@@ -15,7 +14,7 @@ const MOST_STEPS: usize = 2500;
 #[derive(Clone)]
 pub(super) struct Role {
     pub figure: Figure,
-    pub class: ClassId,
+    pub layout: Layout,
     /// The slots that refer to drawn objects, by their indices.
     pub references: Vec<(usize, u64)>,
 }
@@ -88,6 +87,17 @@ impl Cast {
         }
     }
 
+    /// Changes the count of each object that `holder` refers to.
+    pub fn count_references_of(&mut self, holder: u64, change: i32) {
+        for (_, target) in
+            self.roles.get(&holder).map(|it| it.references.clone()).unwrap_or_default()
+        {
+            self.change(target, |figure| {
+                figure.count = figure.count.map(|it| it.saturating_add_signed(change))
+            });
+        }
+    }
+
     pub fn set_roots(&mut self, roots: Vec<Slot>) {
         self.roots = roots;
     }
@@ -100,9 +110,9 @@ impl Cast {
 
     pub fn names(&self, ids: &[u64]) -> String {
         let name = |id| {
-            self.roles
-                .get(id)
-                .map_or("an object that is gone".to_owned(), |it| format!("`{}`", it.figure.name))
+            self.roles.get(id).map_or("the object that has just been freed".to_owned(), |it| {
+                format!("`{}`", it.figure.name)
+            })
         };
         listed(ids.iter().map(name))
     }
@@ -148,7 +158,7 @@ impl Cast {
                 (format!("An object that is not drawn refers to {name}. "), vec![object])
             }
             Some((Some(role), holder, index)) => {
-                let slot = stage.slot_name(role.class, index);
+                let slot = stage.slot_name(&role.layout, index);
                 (
                     format!("The slot `{slot}` of `{}` refers to {name}. ", role.figure.name),
                     vec![object, holder],
@@ -188,7 +198,7 @@ impl Cast {
         let (names, bytes) =
             (self.names(&dead), dead.iter().map(|id| self.roles[id].figure.bytes).sum::<u64>());
         let whose = if dead.len() == 1 { "its" } else { "their" };
-        let sentence = match why {
+        let mut sentence = match why {
             Freeing::Unmarked => {
                 format!("The sweep finds no mark on {names}, and frees {whose} {bytes} bytes.")
             }
@@ -196,9 +206,14 @@ impl Cast {
                 format!("The count of {names} is zero, so {whose} {bytes} bytes are freed.")
             }
             Freeing::LeftBehind => format!(
-                "The collector has not kept {names}, so {whose} {bytes} bytes are garbage that it can use again."
+                "The collector has not kept {names}, so {whose} {bytes} bytes count as free from now on."
             ),
         };
+        if why == Freeing::Uncounted && dead.iter().any(|id| !self.roles[id].references.is_empty())
+        {
+            sentence += " Each object that it refers to loses that reference.";
+            dead.iter().for_each(|&id| self.count_references_of(id, -1));
+        }
         self.remove(&dead);
         self.add_step(Action::Free, sentence, dead);
     }
@@ -268,8 +283,9 @@ impl Cast {
             if !is_outcome || earlier.map(|it: Reference| it.1) != subject {
                 self.tell_of_repeat(stage, earlier);
             }
-            let lead =
-                subject.filter(|_| is_drawn).map(|id| self.describe_reference(stage, earlier, id));
+            let lead = subject
+                .filter(|_| is_drawn)
+                .map(|id| self.describe_reference(stage, earlier.filter(|_| is_outcome), id));
             match (deed, lead) {
                 (&Deed::Reached { slot, object, has_moved }, _) => {
                     reference = Some((slot, object, has_moved))

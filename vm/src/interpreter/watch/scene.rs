@@ -10,11 +10,13 @@ use crate::base::recording::{Position, Slot as Drawn};
 use crate::classes::Body;
 use crate::compiler::Role;
 use crate::heap::{Followed, Format, Recorder};
-use crate::interpreter::Interpreter;
 use crate::interpreter::frames::Activation;
 use crate::interpreter::safepoint::Safepoint;
-use crate::object::{ClassId, FIRST_CAPTURE_SLOT, Family, MethodId, Object, Slot, Value, WORD};
-use crate::syntax::{MethodSyntax, Node, Place, VariableId};
+use crate::interpreter::{Interpreter, MAX_OWN_CAPTURES};
+use crate::object::{
+    ClassId, ENTRY_SLOT, FIRST_CAPTURE_SLOT, Family, MethodId, Object, Slot, Value, WORD,
+};
+use crate::syntax::{MethodSyntax, Node, Place};
 
 /// Further slots of an object are drawn as one, and so are further variables.
 const MOST_SLOTS: usize = 5;
@@ -41,8 +43,17 @@ pub(super) struct Scene {
     pub work: usize,
 }
 
-/// The name is not kept, but every use of a variable starts with it.
-fn variable_name(syntax: &MethodSyntax, variable: VariableId) -> Option<&str> {
+/// What names an object's slots.
+#[derive(Clone)]
+pub(super) struct Layout {
+    pub class: ClassId,
+    /// Of a closure.
+    captures: Vec<String>,
+}
+
+/// A variable's name is not kept, but every use of it starts with that.
+fn role_name(syntax: &MethodSyntax, role: Role) -> Option<&str> {
+    let Role::Variable(variable) = role else { return (role == Role::Receiver).then_some("self") };
     let first_use = syntax.tree.expressions.iter().find(|it| {
         matches!(it.node, Node::Read(Place::Local(id)) | Node::Assign(Place::Local(id), _) if id == variable)
     })?;
@@ -94,17 +105,27 @@ impl Stage<'_> {
         counted.map(|it| it.header().field())
     }
 
-    /// Its class now, which `become:` may have changed.
-    pub fn class_of(object: &Followed) -> ClassId {
-        Self::object(object).map_or(object.class, |it| it.header().class())
+    /// As it is now, since `become:` may have changed the class.
+    pub fn layout_of(&self, object: &Followed) -> Layout {
+        let class = Self::object(object).map_or(object.class, |it| it.header().class());
+        let entry = Self::slots_of(object).nth(ENTRY_SLOT).filter(|_| class.is_closure());
+        let unit =
+            entry.and_then(|entry| self.vm.code.of_closure(entry)).map(|it| &self.vm.code[it].unit);
+        let names = unit.filter(|it| it.captures.len() <= MAX_OWN_CAPTURES).map(|unit| {
+            let name = |role| role_name(&unit.syntax, role).unwrap_or("home frame").to_owned();
+            unit.captures.iter().map(|it| name(it.role)).collect()
+        });
+        Layout { class, captures: names.unwrap_or_default() }
     }
 
-    pub fn slot_name(&self, class: ClassId, index: usize) -> String {
+    pub fn slot_name(&self, &Layout { class, ref captures }: &Layout, index: usize) -> String {
         let (classes, described) = (&self.vm.runtime.classes, &self.vm.runtime.classes[class]);
         let field = index.saturating_sub(described.first_field());
         match described.fields.get(field) {
             _ if class == ClassId::CELL => "value".to_owned(),
-            _ if class.is_closure() => format!("captured {}", index + 1 - FIRST_CAPTURE_SLOT),
+            _ if class.is_closure() => captures
+                .get(index - FIRST_CAPTURE_SLOT)
+                .map_or("captured".to_owned(), String::clone),
             Some(&name) => classes.symbols.text(name).to_owned(),
             None => format!("[{}]", field - described.fields.len() + 1),
         }
@@ -142,7 +163,8 @@ impl Stage<'_> {
         is_reachable: bool,
         is_drawn: impl Fn(u64) -> bool,
     ) -> Contents {
-        let (class, mut contents) = (Self::class_of(object), Contents::default());
+        let (layout, mut contents) = (self.layout_of(object), Contents::default());
+        let class = layout.class;
         let bytes =
             Self::object(object).filter(|it| is_reachable && it.header().format() == Format::Bytes);
         let text = bytes.and_then(|it| self.bytes_of(it));
@@ -160,7 +182,7 @@ impl Stage<'_> {
             if contents.slots.len() < MOST_SLOTS {
                 let text = if target.is_some() { String::new() } else { self.immediate(value) };
                 contents.slots.push(Drawn {
-                    name: self.slot_name(class, index),
+                    name: self.slot_name(&layout, index),
                     text,
                     targets: Vec::new(),
                 });
@@ -182,11 +204,7 @@ impl Stage<'_> {
             for held in
                 code.bytecode.held_at(op).filter(|it| frame.get(it.register).address().is_some())
             {
-                let name = match held.content.role {
-                    Role::Receiver => Some("self"),
-                    Role::Variable(id) => variable_name(&code.unit.syntax, id),
-                    _ => None,
-                };
+                let name = role_name(&code.unit.syntax, held.content.role);
                 let method = || self.vm.runtime.classes.method_name(code.method);
                 variables.extend(
                     name.map(|name| (frame.slot(held.register), name.to_owned(), method())),

@@ -9,7 +9,7 @@ use std::mem::take;
 
 use rustc_hash::FxHashMap;
 
-use super::excerpts::{Excerpts, is_written};
+use super::excerpts::{Excerpts, class_name, is_written};
 use super::guards::SiteWatch;
 use crate::base::counted;
 use crate::base::recording::{CallSite, Moment, Outcome, SiteState, SiteStep, SiteTotals, Sites};
@@ -168,7 +168,7 @@ impl SiteSteps {
                 continue;
             }
             let held = watch.held(vm, site);
-            let name = |&class| vm.runtime.classes.class_name(class).to_owned();
+            let name = |&class| class_name(vm, class);
             let mut names = Vec::from_iter(held.iter().take(MOST_CLASSES_NAMED).map(name));
             names.extend((held.len() > names.len()).then(|| "…".to_owned()));
             let state = SiteState(vm.site(site).state(), names, entry.totals);

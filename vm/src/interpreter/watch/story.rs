@@ -5,8 +5,9 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::excerpts::class_name;
 use super::narration::{Cast, Role};
 use super::scene::Stage;
 use crate::base::listed;
@@ -69,7 +70,10 @@ impl Teller {
             {
                 continue;
             }
-            let class = stage.vm.name_of_allocated(object.class);
+            let class = match object.class {
+                class if class.is_closure() => "block",
+                class => stage.vm.name_of_allocated(class).trim_matches(['(', ')']),
+            };
             let serial =
                 self.serials.entry(class.to_owned()).and_modify(|it| *it += 1).or_insert(1);
             let figure = Figure {
@@ -82,8 +86,10 @@ impl Teller {
                 is_reachable: true,
                 colour: Colour::Unseen,
             };
-            self.cast
-                .enter(object.id, Role { figure, class: object.class, references: Vec::new() });
+            self.cast.enter(
+                object.id,
+                Role { figure, layout: stage.layout_of(object), references: Vec::new() },
+            );
             made.push(object.id);
         }
         made
@@ -120,9 +126,10 @@ impl Teller {
                 if contents.slots.is_empty() && !is_reachable {
                     contents.slots = role.figure.slots.clone();
                 }
-                let class = Stage::class_of(object);
-                if std::mem::replace(&mut role.class, class) != class {
-                    let class = stage.vm.name_of_allocated(class);
+                let layout = stage.layout_of(object);
+                let class = layout.class;
+                if std::mem::replace(&mut role.layout, layout).class != class {
+                    let class = class_name(stage.vm, class);
                     sentences.push(format!(
                         "`{}` has become an instance of `{class}`.",
                         role.figure.name
@@ -167,7 +174,7 @@ impl Teller {
         is_noted: impl Fn(usize) -> bool,
     ) -> Vec<String> {
         const MOST_STORES: usize = 3;
-        let Role { references: before, class, figure } = &self.cast.roles[&holder];
+        let Role { references: before, layout, figure } = &self.cast.roles[&holder];
         let gained = now.iter().filter(|it| !before.contains(it)).map(|it| (it, "now refers"));
         let dropped = before.iter().filter(|it| !now.iter().any(|other| other.0 == it.0));
         let stores = Vec::from_iter(gained.chain(dropped.map(|it| (it, "no longer refers"))));
@@ -175,7 +182,7 @@ impl Teller {
             return vec![format!("{} slots of `{}` have changed.", stores.len(), figure.name)];
         }
         let describe = |(&(index, target), verb)| {
-            let (slot, target) = (stage.slot_name(*class, index), self.cast.names(&[target]));
+            let (slot, target) = (stage.slot_name(layout, index), self.cast.names(&[target]));
             let noted = if is_noted(index) {
                 ", and the write barrier tells the collector of that store"
             } else {
@@ -192,6 +199,19 @@ impl Teller {
         }
     }
 
+    /// Puts the counts back to what they were before those objects were freed.
+    fn count_the_dying(&mut self, deeds: &[&Deed]) {
+        let dying = deeds
+            .iter()
+            .filter_map(|it| if let Deed::Freed(it, ..) = it { Some(it.id) } else { None });
+        for id in dying.clone() {
+            self.cast.change(id, |figure| {
+                (figure.count, figure.is_reachable) = (figure.count.and(Some(0)), false)
+            });
+        }
+        dying.for_each(|id| self.cast.count_references_of(id, 1));
+    }
+
     /// Tells what the program has done since the last look. Without `at`, it has ended.
     pub fn look(&mut self, mut stage: Stage, at: Option<Safepoint>, operands: Vec<Slot>) {
         let (frame, passed) = at.map_or((None, 0), |at| stage.programs_frame(at));
@@ -203,19 +223,19 @@ impl Teller {
         self.cast.begin(&stage, self.position.or(position), None);
         self.position = position.or(self.position);
 
-        // Memory that is freed may be used again at once, and the page has room for only one object there.
-        let last_birth = deeds.iter().rposition(|it| matches!(it, Deed::Born(_))).unwrap_or(0);
         let made = self.cast_newborn(&stage, &deeds, has_run);
         if self.cast.roles.len() > MOST_OBJECTS {
             self.take_deeds(&stage);
             return;
         }
-        let is_late = |&(index, deed): &(usize, &Deed)| match deed {
-            Deed::Freed(object, ..) => index > last_birth || made.contains(&object.id),
-            _ => false,
-        };
-        let (late, early): (Vec<_>, Vec<_>) = deeds.iter().enumerate().partition(is_late);
-        self.cast.narrate(&stage, early.into_iter().map(|it| it.1), &made);
+        // Memory that is freed may be used again at once, and the page has room for only one object there.
+        let births = deeds
+            .iter()
+            .filter_map(|it| if let Deed::Born(it) = it { Some(it.address) } else { None });
+        let births = FxHashSet::from_iter(births);
+        let is_late = |deed: &&Deed| matches!(deed, Deed::Freed(it, ..) if made.contains(&it.id) || !births.contains(&it.address));
+        let (late, early): (Vec<_>, Vec<_>) = deeds.iter().partition(is_late);
+        self.cast.narrate(&stage, early.into_iter(), &made);
         if !has_run && made.is_empty() && late.is_empty() && at.is_some() {
             return;
         }
@@ -227,13 +247,15 @@ impl Teller {
             sentences.insert(0, format!("The program makes {}.", listed(sizes)));
         }
         if at.is_none() {
-            sentences.insert(0, "The program has ended.".to_owned());
+            sentences.push("The program has ended.".to_owned());
         }
         self.update_counts(&stage);
+        self.count_the_dying(&late);
         if !sentences.is_empty() {
             self.cast.add_step(Action::Program, sentences.join(" "), subjects);
         }
-        self.cast.narrate(&stage, late.into_iter().map(|it| it.1), &[]);
+        self.cast.narrate(&stage, late.into_iter(), &[]);
+        self.update_counts(&stage);
     }
 
     /// The look before the collection has been taken.
@@ -247,10 +269,10 @@ impl Teller {
         let position = stage.position(at).or(self.position);
         self.cast.begin(&stage, position, Some(number));
         let why = match cause {
-            Cause::Explicit => "The program has asked for it",
-            Cause::Stress => "`--gc-stress` has asked for it",
-            Cause::Collector => "The collector has asked for it, though there is still room",
-            _ => "The collector has refused to make room for the program's next object without one",
+            Cause::Explicit => "It has asked for one itself",
+            Cause::Stress => "`--gc-stress` has asked for one",
+            Cause::Collector => "The collector has asked for one, though there is still room",
+            _ => "It has used up the room that the collector gave it",
         };
         self.cast.add_step(
             Action::Pause,
