@@ -136,9 +136,10 @@ fn observe<P>(
 }
 
 fn sample(vm: &mut Vm, task: &Task, subject: &Subject) -> Observed<TimeProfile> {
-    let (start, mut iterations) = (Instant::now(), task.iterations);
+    let mut iterations = task.iterations;
     let may_go_on = task.is_workload() && subject.iterations.is_none();
     let outcome = vm.sample(SAMPLING_INTERVAL, |vm| {
+        let start = Instant::now();
         task.run(vm)?;
         while may_go_on && start.elapsed() < ENOUGH_TIME {
             match task.run_once(vm) {
