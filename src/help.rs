@@ -35,6 +35,8 @@ const EXAMPLES: &[&str] = &[
     "compare mine.toml --dry-run",
     "compare mine.toml --out results/mine",
     "report results/mine",
+    "report results/mine --without workload=xml --baseline semispace --sort longest-pause",
+    "report results/mine --paper paper",
     "explain richards --a dispatch=pic --b dispatch=lookup",
     "explain trees --a 'gc=semispace heap=16MiB' --b 'gc=mark-sweep heap=16MiB' --out why",
     "explain results/before results/after",

@@ -4,13 +4,15 @@ use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 use maud::html;
-use somlab_results::{Axis, CHARTS, Configuration, Error, Manifest, PAGE, Part, Results};
+use somlab_results::{Axis, Configuration, Error, Manifest, PAGE, Part, Results};
 
 use crate::Written;
 use crate::analysis::{Analysis, Measured, group_by};
-use crate::chart::{Datum, Lines, LinesPanel, Quantity, Series};
+use crate::chart::{Datum, Figure, Label, Lines, LinesPanel, Quantity, Series};
 use crate::gate::{other_build, other_machine, other_work};
-use crate::html::{chart, document, refuse_results_folder, table, write_chart, write_file};
+use crate::glossary::{self, glossary};
+use crate::html::{contents, heading, page, refuse_results_folder, table, write_file};
+use crate::paper::{Listing, Paper};
 use crate::stats::Estimate;
 use crate::table::Table;
 use crate::units::{Unit, counted};
@@ -69,11 +71,12 @@ pub fn write_history(folders: &[PathBuf], out: &Path) -> Result<Written, Error> 
             }
             for (number, part) in (1..).zip(&manifest.experiment.parts) {
                 let Some(lines) = lines(group, part, measure) else { continue };
-                let stem = format!("{CHARTS}/history-{number}-{}{suffix}", measure.name);
+                let stem = format!("history-{number}-{}{suffix}", measure.name);
                 let until = if age == 0 { String::new() } else { format!(", to run {last}") };
                 let title = format!("{}: {} per iteration{until}", part.title, measure.name);
-                let svg = write_chart(out, &stem, &title, &lines)?;
-                charts.push((last, chart(&stem, &title, &svg, &guide, &manifest.command)));
+                let figure = Figure::new(&stem, &title, &guide, lines);
+                figure.write_files(out)?;
+                charts.push((last, (figure, format!("Workloads: {}.", part.workloads.join(", ")))));
             }
         }
     }
@@ -91,9 +94,30 @@ pub fn write_history(folders: &[PathBuf], out: &Path) -> Result<Written, Error> 
             apart(&MEASURES[0]).map(|why| format!("as {why}")).or_else(in_time).unwrap_or_default(),
         ]);
     }
-    let body = html! { @for (_, chart) in charts { (chart) } h2 { "Runs" } (table(&key)) };
-    write_file(&out.join(PAGE), &document("somlab history", &body))?;
-    Ok(Written { page: out.join(PAGE), text: format!("Charted {}.", counted(runs.len(), "run")) })
+    let figures = Vec::from_iter(charts.into_iter().map(|(_, figure)| figure));
+    let entries = [("charts", "Further charts"), ("runs", "Runs"), ("names", glossary::TITLE)];
+    let entries = entries.map(|(id, text)| (id.to_owned(), text.to_owned()));
+    let body = html! {
+        @if let Some((first, _)) = figures.first() { (first.html()) }
+        (contents(&entries[usize::from(figures.len() < 2)..]))
+        @if figures.len() > 1 { (heading(&entries[0])) }
+        @for (figure, _) in figures.iter().skip(1) { (figure.html()) }
+        (heading(&entries[1]))
+        div.wrapped { (table(&key)) }
+        p.note { "The newest was measured by " code { (newest.manifest.command) } }
+        (heading(&entries[2]))
+        (glossary(newest.manifest.experiment.parts.iter(), &newest.manifest.terms))
+    };
+    let title =
+        format!("History of {}, up to {}", counted(runs.len(), "run"), runs[runs.len() - 1].0);
+    write_file(&out.join(PAGE), page(&title).render(&body))?;
+    let tables = vec![Listing::new("runs", "The runs", "", (&key).into())];
+    let paper = Paper { title, figures, tables, ..Paper::default() };
+    Ok(Written {
+        page: out.join(PAGE),
+        text: format!("Charted {}.", counted(runs.len(), "run")),
+        paper,
+    })
 }
 
 /// Why a step in `measure` from one run to another need not come from the code, if so.
@@ -130,16 +154,19 @@ fn lines(runs: &[Numbered], part: &Part, measure: &Measure) -> Option<Lines> {
     };
     let workloads = group_by(part.configurations(), |configuration| configuration.workload.clone());
     let axes = Some(part.varying_axes()).filter(|axes| !axes.is_empty()).unwrap_or(vec![Axis::Vm]);
-    let series = workloads.first()?.1.iter().enumerate().map(|(place, system)| {
-        Series::new(&system.label(&axes), system, axes[0], place, &newest.manifest.strategies)
-    });
+    let series = workloads
+        .first()?
+        .1
+        .iter()
+        .enumerate()
+        .map(|(place, system)| Series::new(system, &axes, place, &newest.manifest.strategies));
     let lines = Lines {
         x: Quantity::ordinal("run, oldest first", first..last + 1),
         y: Quantity::logarithmic(measure.name, measure.unit),
         series: series.collect(),
         panels: (workloads.iter())
             .map(|(title, systems)| LinesPanel {
-                title: title.clone(),
+                title: Label::plain(title),
                 lines: systems.iter().map(line).collect(),
             })
             .collect(),

@@ -1,65 +1,74 @@
-//! The charts and tables of a page, and the files beside it.
+//! The tables and the contents of a page, and the files beside it.
 
 use std::fs;
 use std::path::Path;
 
-use maud::{Markup, PreEscaped, html};
+use maud::{Markup, html};
 use somlab_results::Error;
 
-use crate::chart::Chart;
+use crate::chart::text_width;
 use crate::page::Page;
-pub(crate) use crate::page::prose;
-use crate::table::Table;
+use crate::table::{Table, Value};
 
-pub(crate) fn document(title: &str, body: &Markup) -> String {
-    Page::new(title).script(include_str!("chart/figure.js")).render(body)
+/// The width of a phone's screen, as `text_width` measures the type of a table.
+const PHONE: f64 = 290.0;
+
+/// A page that has charts, and tables to sort.
+pub(crate) fn page(title: &str) -> Page {
+    Page::new(title).style(include_str!("chart/figure.css")).script(include_str!("chart/figure.js"))
 }
 
-/// A chart whose files are `stem.svg` and `stem.csv`, and the command that measured it.
-pub(crate) fn chart(stem: &str, title: &str, svg: &str, guide: &str, command: &str) -> Markup {
+/// On a narrow screen, each row of a wide table becomes a card.
+pub fn table(table: &Table) -> Markup {
+    sortable_table(&table.into())
+}
+
+/// As [`table`]. If it has numbers, a reader can sort it by any column.
+pub fn sortable_table(table: &Table<Value>) -> Markup {
+    let columns = 0..table.header.len();
+    let width = |column: usize| {
+        let texts = table.column(column).map(|it| &it.text).chain([&table.header[column]]);
+        texts.map(|text| text_width(text)).fold(0.0, f64::max) + 16.0
+    };
+    let is_wide = columns.clone().map(width).sum::<f64>() > PHONE;
+    let is_sortable = table.rows.len() > 1 && columns.clone().any(|it| table.is_numeric(it));
+    let keys = if is_sortable { table.sort_keys() } else { Vec::new() };
     html! {
-        figure {
-            // plotters has escaped the text inside the SVG.
-            div.scroll role="img" aria-label=(title) { (PreEscaped(svg)) }
-            figcaption {
-                (prose(guide))
-                p.files {
-                    a href={ (stem) ".svg" } { "SVG" }
-                    button type="button" data-png={ (stem) ".png" } { "PNG" }
-                    a href={ (stem) ".csv" } { "Data" }
-                    code { (command) }
+        div.scroll {
+            table.cards[is_wide] {
+                thead { tr { @for name in &table.header { th { (name) } } } }
+                tbody {
+                    @for (place, row) in table.rows.iter().enumerate() {
+                        tr data-order=[keys.get(place)] { @for cell in row { td { (cell.text) } } }
+                    }
                 }
             }
         }
     }
 }
 
-pub fn table(table: &Table) -> Markup {
+/// Each entry is the `id` of a heading, and its text.
+pub(crate) fn contents(entries: &[(String, String)]) -> Markup {
     html! {
-        div.scroll {
-            table {
-                thead { tr { @for name in &table.header { th { (name) } } } }
-                tbody { @for row in &table.rows { tr { @for cell in row { td { (cell) } } } } }
-            }
+        nav #contents {
+            h2 { "Contents" }
+            ol { @for (id, text) in entries { li { a href={ "#" (id) } { (text) } } } }
         }
     }
 }
 
-/// Writes the files that [`chart`] links to, and answers the SVG.
-pub(crate) fn write_chart(
-    folder: &Path,
-    stem: &str,
-    title: &str,
-    chart: &dyn Chart,
-) -> Result<String, Error> {
-    let svg = chart.to_svg(title);
-    write_file(&folder.join(format!("{stem}.svg")), &svg)?;
-    write_file(&folder.join(format!("{stem}.csv")), &chart.data().to_csv())?;
-    Ok(svg)
+/// A heading that the contents list, with the way back to them.
+pub(crate) fn heading((id, text): &(String, String)) -> Markup {
+    html! { div.heading id=(id) { h2 { (text) } a href="#contents" { "Contents" } } }
+}
+
+/// The path of a file, as a link spells it.
+pub(crate) fn url_path(path: &str) -> String {
+    path.replace('%', "%25").replace('#', "%23").replace('?', "%3F").replace(':', "%3A")
 }
 
 /// Makes the file's folder if need be.
-pub fn write_file(path: &Path, contents: &str) -> Result<(), Error> {
+pub fn write_file(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), Error> {
     if let Some(folder) = path.parent() {
         fs::create_dir_all(folder).map_err(Error::io("create", folder))?;
     }

@@ -1,5 +1,6 @@
 //! `manifest.json`: what was asked for, and which build measured it on which machine.
 
+mod term;
 mod version_1;
 
 use std::collections::{BTreeMap, HashSet};
@@ -10,6 +11,7 @@ use std::{fmt, fs};
 
 use serde::{Deserialize, Serialize};
 
+pub use self::term::{Term, TermParameter};
 use super::{Axis, Configuration, RunKind, SOMLAB};
 use crate::Error;
 
@@ -28,6 +30,9 @@ pub struct Manifest {
     pub seed: u64,
     pub build: Build,
     pub strategies: Strategies,
+    /// What the experiment's names stand for. Older results have none.
+    #[serde(default)]
+    pub terms: Vec<Term>,
     /// The machine that began the measuring.
     pub machine: Machine,
     /// Machines that took it up later, if they had another number of cores.

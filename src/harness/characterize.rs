@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use somlab_reports::characteristics::{check_folder, write_characteristics};
 use somlab_strategies::{Registry, Setup};
-use somlab_workloads::{Error, characterize};
+use somlab_workloads::{Error, characterize, terms_of};
 
 use super::measuring::command_line;
 use super::operands::{Preload, plan};
@@ -19,19 +19,23 @@ pub struct Arguments {
     /// Where to put characteristics.csv and the page
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    #[command(flatten)]
+    paper: super::report::ForPaper,
 }
 
 pub fn run(
-    Arguments { workloads, load, out }: &Arguments,
+    Arguments { workloads, load, out, paper }: &Arguments,
     registry: &Registry,
 ) -> Result<u8, Error> {
     let plan = plan(workloads, load, &[], registry)?;
+    paper.check()?;
     check_folder(out)?;
+    let terms = terms_of(&plan.experiment, registry);
 
     let (launcher, observer) = (super::launcher()?, super::launcher_of(super::OBSERVER_COMMAND)?);
     let (bar, gc) = (super::progress_bar(), Setup::default().gc.to_string());
     let rows = characterize(plan, &gc, [&launcher, &observer], &|it| super::show(&bar, it))?;
     drop(bar);
-    super::announce(&write_characteristics(&rows, &gc, &command_line(), out)?);
+    paper.announce(&write_characteristics(&rows, &gc, &terms, &command_line(), out)?)?;
     Ok(super::exit_status(rows.iter().filter_map(|row| row.failure.as_ref())))
 }

@@ -7,6 +7,7 @@ mod explain;
 pub(crate) mod measuring;
 mod minheap;
 mod operands;
+mod report;
 mod reproduce;
 
 use std::io::{self, Write};
@@ -33,11 +34,8 @@ const SAMPLER_COMMAND: &str = "sample-job";
 pub enum Command {
     /// Measure dispatch strategies and collectors, and write a report
     Compare(compare::Arguments),
-    /// Rebuild the report from stored results
-    Report {
-        /// A folder written by `compare` or `merge`
-        folder: PathBuf,
-    },
+    /// Rebuild the report from stored results, or report on some of them, or write it for a paper
+    Report(report::Arguments),
     /// Say why a program takes another time under two settings, or in two results folders
     Explain(explain::Arguments),
     /// Find the smallest heap in which each workload runs under each collector
@@ -74,6 +72,8 @@ pub enum Command {
         /// Where to put the page
         #[arg(long, value_name = "DIR")]
         out: PathBuf,
+        #[command(flatten)]
+        paper: report::ForPaper,
     },
     #[command(name = CHILD_COMMAND, hide = true)]
     MeasureJob { job: String },
@@ -101,8 +101,9 @@ fn execute(command: Command, registry: &Registry) -> Result<u8, Error> {
         Command::Characterize(arguments) => return characterize::run(&arguments, registry),
         Command::Reproduce(arguments) => return reproduce::run(&arguments, registry),
         Command::Check(arguments) => return check::run(&arguments, registry),
-        Command::History { folders, out } => {
-            announce(&somlab_reports::write_history(&folders, &out)?)
+        Command::History { folders, out, paper } => {
+            paper.check()?;
+            paper.announce(&somlab_reports::write_history(&folders, &out)?)?;
         }
         Command::Export { workloads, out } => {
             for Exported { main, checksum } in somlab_workloads::export(&workloads, &out)? {
@@ -110,7 +111,7 @@ fn execute(command: Command, registry: &Registry) -> Result<u8, Error> {
                 print(&format!("{}{}\n", main.display(), ending.unwrap_or_default()));
             }
         }
-        Command::Report { folder } => announce(&somlab_reports::rebuild_report(&folder)?),
+        Command::Report(arguments) => report::run(arguments, registry)?,
         Command::Merge { shards, out } => {
             announce(&somlab_reports::write_report(&merge(&shards, &out)?)?)
         }

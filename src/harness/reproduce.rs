@@ -36,9 +36,12 @@ pub struct Arguments {
     /// Measure only the outside programs, and not the claims' own
     #[arg(long, requires = "programs")]
     outside_only: bool,
+    #[command(flatten)]
+    paper: super::report::ForPaper,
 }
 
 pub fn run(arguments: &Arguments, registry: &Registry) -> Result<u8, Error> {
+    arguments.paper.check()?;
     let files = claim_files(arguments, registry)?;
     let launcher = super::launcher()?;
     // The build and the machine are the same for all.
@@ -48,7 +51,7 @@ pub fn run(arguments: &Arguments, registry: &Registry) -> Result<u8, Error> {
     for ClaimFile { name, subject, plan, .. } in &files {
         experiments.push((
             plan,
-            Folder::open(&out.join(subject.folder(name)), plan.manifest_like(&first))?,
+            Folder::open(&out.join(subject.folder(name)), plan.manifest_like(&first, registry))?,
         ));
     }
     let claims = files.chunk_by(|a, b| a.name == b.name).count();
@@ -57,7 +60,6 @@ pub fn run(arguments: &Arguments, registry: &Registry) -> Result<u8, Error> {
 
     let mut reproductions = Vec::new();
     for (ClaimFile { name, subject, claim, .. }, (_, folder)) in files.iter().zip(&experiments) {
-        somlab_reports::write_report(folder)?;
         reproductions.push(Reproduction {
             name,
             subject: *subject,
@@ -65,7 +67,12 @@ pub fn run(arguments: &Arguments, registry: &Registry) -> Result<u8, Error> {
             results: folder.results().clone(),
         });
     }
-    super::announce(&write_scoreboard(&reproductions, &out)?);
+    let scoreboard = write_scoreboard(&reproductions, &out)?;
+    // A report links back to its claim's page, so that comes first.
+    for (_, folder) in &experiments {
+        somlab_reports::write_report(folder)?;
+    }
+    arguments.paper.announce(&scoreboard)?;
     Ok(super::exit_status(reproductions.iter().flat_map(|claim| failures(&claim.results))))
 }
 

@@ -47,7 +47,7 @@ fn the_figures_are_those_of_the_program_and_repeat() {
     }
     assert!((2.0..6.0).contains(&figure("methods_run")), "{:?}", rows[0]);
     assert!(figure("collections_at_2x") > figure("collections_at_6x"));
-    assert_eq!(lab.read("out/index.html").matches("<svg").count(), 4);
+    assert_eq!(lab.read("out/index.html").matches("<figure").count(), 4);
 
     lab.run("characterize trees:trees=40 --out out").assert(0, "Report:");
     assert!(!lab.path("out/charts/principal-components.svg").exists());

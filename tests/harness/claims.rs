@@ -30,7 +30,7 @@ fn a_claim_whose_conditions_fail_is_not_tested() {
     lab.run("reproduce e.toml --out out").assert(0, "e      not tested\n");
     let ours = &lab.rows("out/scoreboard.csv")[0]["ours"];
     assert!(ours.starts_with("Sends: 20") && ours.ends_with(", not 1M or more"), "{ours}");
-    let page = lab.read("out/index.html");
+    let page = lab.read("out/e/claim.html");
     assert!(page.contains("Sends: 1M or more") && !page.contains("polymorphic."));
 }
 
@@ -57,7 +57,7 @@ fn an_explanation_quotes_its_own_results() {
         of = { metric = ['cache_hits'], per = ['sends'], dispatch = 'pic' }\n";
     let lab = Lab::with(&(claim(4).replace("The site is", "{Hits} hit if") + observation));
     lab.run("reproduce e.toml --out out").assert(0, "does not hold");
-    let page = lab.read("out/index.html");
+    let page = lab.read("out/e/claim.html");
     assert!(page.contains("Hits: 100.0%") && page.contains("100.0% hit if polymorphic."));
 }
 
@@ -81,7 +81,7 @@ fn a_users_claim_is_judged_on_its_data_and_a_refuted_one_exits_0() {
     lab.run("reproduce e.toml --quick --out four").assert(0, "e      does not hold\n");
     assert_eq!(lab.results("four/e").manifest.experiment.invocations, 2);
 
-    let [held, refuted] = ["one", "four"].map(|out| lab.read(&format!("{out}/index.html")));
+    let [held, refuted] = ["one", "four"].map(|out| lab.read(&format!("{out}/e/claim.html")));
     assert!(!held.contains("polymorphic.") && refuted.contains("polymorphic."));
     assert!(held.contains("It &lt;b&gt;hits") && !held.contains("<i>"));
     assert_eq!(lab.rows("one/scoreboard.csv")[0]["published"], "'=95%");

@@ -268,7 +268,7 @@ fn a_claim_is_judged_on_outside_programs_beside_its_own() {
         ]
     );
     assert!(rows[1]["ours"].ends_with("on 2 of 3"), "{}", rows[1]["ours"]);
-    assert!(lab.read("out/index.html").contains("href=\"c.outside/index.html\""));
+    assert!(lab.read("out/index.html").contains("href=\"c.outside/claim.html\""));
 
     // This script makes too few sends for the claim's condition.
     lab.write("Few.st", "3 + 4");

@@ -20,6 +20,7 @@ mod provenance;
 mod runner;
 mod sampled;
 mod suite;
+mod terms;
 
 pub use catalog::{ITERATE, Kind, Parameter, Standalone, Workload, catalog, standalone};
 pub use characterize::{characterize, serve_observation};
@@ -36,3 +37,4 @@ pub use provenance::new_manifest;
 pub use runner::{Progress, carry_out, expected_time};
 pub use sampled::{SAMPLING_INTERVAL, call_tree, caution_of};
 pub use suite::{Application, Size, Sizes, suite};
+pub use terms::{terms, terms_of};

@@ -8,7 +8,7 @@ use somlab_results::{Build, FORMAT_VERSION, Machine, Manifest, Shard, Strategies
 use somlab_strategies::{Registry, Setup};
 use somlab_vm::Optimizations;
 
-use crate::{Error, Launcher, Plan};
+use crate::{Error, Launcher, Plan, terms_of};
 
 /// The manifest of an experiment that is about to begin.
 pub fn new_manifest(
@@ -35,6 +35,7 @@ pub fn new_manifest(
             fingerprint: digest(&executable),
         },
         strategies: strategies(registry),
+        terms: terms_of(&plan.experiment, registry),
         machine: Machine {
             cpu: cpu_model().unwrap_or("unknown CPU".into()),
             cores: cores(),
@@ -48,8 +49,9 @@ pub fn new_manifest(
 
 impl Plan {
     /// The manifest of this plan, if it begins together with that of `other`.
-    pub fn manifest_like(&self, other: &Manifest) -> Manifest {
-        Manifest { experiment: self.experiment.clone(), seed: self.seed(), ..other.clone() }
+    pub fn manifest_like(&self, other: &Manifest, registry: &Registry) -> Manifest {
+        let terms = terms_of(&self.experiment, registry);
+        Manifest { experiment: self.experiment.clone(), seed: self.seed(), terms, ..other.clone() }
     }
 
     fn seed(&self) -> u64 {

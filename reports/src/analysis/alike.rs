@@ -9,7 +9,7 @@ use super::{Analysis, Cell, Entry, Ranking, group_by};
 use crate::units::{counted, list};
 
 /// Joins the names in the label of strategies that are shown as one.
-const EQUALS: &str = " = ";
+pub(super) const EQUALS: &str = " = ";
 
 /// A part in which each set of alike strategies has become one.
 pub struct Folded<'a> {

@@ -1,16 +1,19 @@
 //! All the runs of one configuration, summarised.
 
 mod clock;
+mod costs;
 mod latency;
 mod pauses;
 mod phases;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::sync::OnceLock;
 
 use somlab_results::{Configuration, Failure, Measurement, Run, RunKind, Warmup, metric};
 
 pub use self::clock::Clock;
+pub use self::costs::Costs;
 pub use self::latency::common_rate;
 use crate::stats::{Estimate, Sample, Steadiness, detect_warmup, mean, steadiness};
 
@@ -41,6 +44,7 @@ pub struct Measured<'a> {
     pub warmup: u32,
     /// Nanoseconds per iteration, one observation for each process.
     pub time: Sample,
+    costs: OnceLock<Costs>,
 }
 
 impl<'a> Cell<'a> {
@@ -86,7 +90,7 @@ impl<'a> Measured<'a> {
             Warmup::Discard(count) => count.min(shortest.checked_sub(1)? as u32),
         };
         let time = mean_per_iteration(&timed, metric::TIME, warmup)?;
-        Some(Self { timed, counted, callgrind, profiled, warmup, time })
+        Some(Self { timed, counted, callgrind, profiled, warmup, time, costs: OnceLock::new() })
     }
 
     /// Whether the measured iterations are steady, as one of so many `configurations` checked.

@@ -2,7 +2,7 @@
 
 use somlab_results::Axis;
 
-use super::{Entry, Ranking, Standing};
+use super::{Entry, Ranking, Standing, group_by};
 use crate::stats::{Contrast, Verdict};
 use crate::units::{Unit, list};
 
@@ -11,14 +11,11 @@ const MANY_PROCESSES: u32 = 100;
 
 /// What won, by how much and how surely. `varying` are the axes on which settings may differ.
 pub fn conclusion(ranking: &Ranking, varying: &[Axis]) -> String {
-    let noun = match ranking.axes[..] {
-        [axis] => axis.noun(),
-        _ => "combination",
-    };
+    let noun = ranking.noun();
     let (mut lowest, mut compared, mut unranked) = (None, Vec::new(), Vec::new());
-    for (entry, standing) in ranking.standings() {
+    for (entry, standing) in ranking.standings_against(ranking.lowest()) {
         match standing {
-            Standing::Lowest => lowest = Some(entry),
+            Standing::Reference => lowest = Some(entry),
             Standing::Compared(contrast) => compared.push((entry, contrast)),
             Standing::Unranked(gap) => unranked.push(format!("{} ({gap})", entry.label)),
         }
@@ -32,32 +29,66 @@ pub fn conclusion(ranking: &Ranking, varying: &[Axis]) -> String {
             vec![format!("Only {} has a result for every workload.", only.label)]
         }
         Some(lowest) => {
-            let among = if unranked.is_empty() { "" } else { " of those ranked" };
+            let among = match (unranked.is_empty(), ranking.hides_entries) {
+                (false, _) => " of those ranked",
+                (true, true) => " of those chosen",
+                (true, false) => "",
+            };
             verdicts(ranking, (noun, among), lowest, &compared)
         }
     };
-    let of_settings = varying.iter().copied().filter(|axis| !ranking.axes.contains(axis));
-    let of_settings = Vec::from_iter([Axis::Workload].into_iter().chain(of_settings));
+    let of_settings = of_settings(ranking, varying);
     if ranking.axes.iter().any(|axis| [Axis::Gc, Axis::Heap].contains(axis)) {
         sentences.extend(lowest.and_then(|lowest| unpaid_garbage(lowest, &of_settings)));
     }
     sentences.extend(lowest.and_then(|lowest| other_threads(lowest, ranking.judge.margin)));
-    if let Some(heaps) = &ranking.heaps {
-        let why = |(size, entries): &(String, Vec<String>)| format!("{size} for {}", list(entries));
-        sentences.push(format!(
-            "This is over the heap sizes at which all that are ranked ran: {}. Too small: {}.",
-            heaps.kept.join(", "),
-            Vec::from_iter(heaps.dropped.iter().map(why)).join("; ")
-        ));
-    }
+    let [heaps, left_out] = limits(ranking, varying);
+    sentences.extend(heaps);
     if !unranked.is_empty() {
         sentences.push(format!("Not ranked: {}.", list(&unranked)));
     }
-    if !ranking.left_out.is_empty() {
-        let settings = Vec::from_iter(ranking.left_out.iter().map(|c| c.label(&of_settings)));
-        sentences.push(format!("Left out, as no {noun} has a result: {}.", list(&settings)));
-    }
+    sentences.extend(left_out);
     sentences.join(" ")
+}
+
+fn of_settings(ranking: &Ranking, varying: &[Axis]) -> Vec<Axis> {
+    let others = varying.iter().copied().filter(|axis| !ranking.axes.contains(axis));
+    [Axis::Workload].into_iter().chain(others).collect()
+}
+
+/// The heap sizes and the other settings that the means leave out, if any.
+pub fn limits(ranking: &Ranking, varying: &[Axis]) -> [Option<String>; 2] {
+    let why = |(size, entries): &(String, Vec<String>)| format!("{size} for {}", list(entries));
+    let heaps = ranking.heaps.as_ref().map(|heaps| {
+        format!(
+            "This is over the heap sizes at which all that are ranked ran: {}. Too small: {}.",
+            heaps.kept.join(", "),
+            Vec::from_iter(heaps.dropped.iter().map(why)).join("; ")
+        )
+    });
+    let axes = of_settings(ranking, varying);
+    let settings = Vec::from_iter(ranking.left_out.iter().map(|it| it.label(&axes)));
+    let left_out = (!settings.is_empty())
+        .then(|| format!("Left out, as no {} has a result: {}.", ranking.noun(), list(&settings)));
+    [heaps, left_out]
+}
+
+/// How the others stand to the baseline, if one was chosen.
+pub fn against_baseline(ranking: &Ranking) -> Option<String> {
+    let compared = ranking.standings().into_iter().filter_map(|(entry, standing)| match standing {
+        Standing::Compared(contrast) => Some((entry.label.clone(), contrast.verdict)),
+        _ => None,
+    });
+    let compared = Vec::from_iter(compared);
+    let mut said = Vec::new();
+    for (verdict, group) in group_by(&compared, |(_, verdict)| verdict.to_string()) {
+        let names = Vec::from_iter(group.into_iter().map(|(name, _)| name.clone()));
+        said.push(format!("{verdict}: {}", list(&names)));
+    }
+    said.first()?;
+    let advice = advice(compared.iter().map(|&(_, verdict)| verdict));
+    let advice = advice.map(|advice| format!(" {advice}")).unwrap_or_default();
+    Some(format!("Against {}, {}.{advice}", ranking.baseline.as_ref()?, said.join("; ")))
 }
 
 fn verdicts(
@@ -128,7 +159,7 @@ fn other_threads(winner: &Entry, margin: f64) -> Option<String> {
 /// A collector that never collects wins by leaving its work undone.
 fn unpaid_garbage(winner: &Entry, axes: &[Axis]) -> Option<String> {
     let idle =
-        winner.cells.iter().filter(|c| c.outcome.as_ref().is_ok_and(|m| m.never_collected()));
+        winner.cells.iter().filter(|c| c.outcome.as_ref().is_ok_and(|m| m.costs().never_collected));
     let settings = Vec::from_iter(idle.map(|cell| cell.configuration.label(axes)));
     (!settings.is_empty()).then(|| {
         let (name, settings) = (&winner.label, list(&settings));

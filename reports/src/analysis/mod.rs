@@ -7,16 +7,19 @@ mod findings;
 mod heaps;
 mod provenance;
 mod ranking;
+mod selection;
 
 use std::collections::HashMap;
 
 pub use alike::{Folded, fold_alike};
-pub use cell::{Cell, Clock, Gap, Measured, UNAVAILABLE, common_rate};
-pub use conclusion::{advice, conclusion};
+pub use cell::{Cell, Clock, Costs, Gap, Measured, UNAVAILABLE, common_rate};
+pub use conclusion::{advice, against_baseline, conclusion, limits};
 pub use findings::{cautions, optimizations};
 pub use heaps::HeapSizes;
 pub use provenance::describe_minimum_heaps;
+pub(crate) use ranking::pairs_among;
 pub use ranking::{Entry, Ranking, Standing};
+pub use selection::{Selection, levels_of, members};
 
 use somlab_results::{Configuration, Manifest, Part, Results, Warmup};
 

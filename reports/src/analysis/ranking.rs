@@ -3,8 +3,9 @@
 use somlab_results::{Axis, Configuration};
 
 use super::heaps::{HeapSizes, lacks_room};
-use super::{Cell, Clock, Gap, group_by};
+use super::{Cell, Gap, group_by};
 use crate::stats::{Contrast, Estimate, Judge, Sample, geometric_mean_ratio, mean, moderate};
+use crate::units::counted;
 
 /// Entries compared over the same settings. A setting is a workload with a level of every axis
 /// that is not being ranked.
@@ -23,10 +24,19 @@ pub struct Ranking<'a> {
     /// The fastest is picked after measuring, so any pair might have been the one compared. This
     /// judge's intervals hold for all pairs at once.
     pub judge: Judge,
+    /// How many entries the judge allows for, those that a selection hides included.
+    pub ranked: usize,
+    pub hides_entries: bool,
+    /// The label of the entry that a reader chose to compare the others with.
+    pub baseline: Option<String>,
 }
 
 pub struct Entry<'a> {
     pub label: String,
+    /// Its place in the experiment's order, from 0.
+    pub listed: usize,
+    /// Its place by time, from 1.
+    pub rank: usize,
     /// One for each setting.
     pub cells: Vec<&'a Cell<'a>>,
     /// A time for each setting, or the first gap: a mean over fewer would not be comparable.
@@ -36,9 +46,9 @@ pub struct Entry<'a> {
 /// Where an entry stands in its ranking.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Standing<'a> {
-    /// The entry that the others are compared with.
-    Lowest,
-    /// Its time as a multiple of the lowest.
+    /// The entry that the others are compared with: the baseline, or else the one with the lowest time.
+    Reference,
+    /// Its time as a multiple of that one's.
     Compared(Contrast),
     Unranked(Gap<'a>),
 }
@@ -68,34 +78,112 @@ impl<'a> Ranking<'a> {
             let own_faults = faults.iter().filter(|cell| cell.configuration.label(axes) == label);
             let cells = Vec::from_iter(cells.into_iter().chain(own_faults.copied()));
             let time = |cell: &&'a Cell| cell.outcome.as_ref().map(|m| m.time).map_err(|gap| *gap);
-            Entry { label, times: cells.iter().map(time).collect(), cells }
+            Entry { label, listed: 0, rank: 0, times: cells.iter().map(time).collect(), cells }
         };
         let entries = group_by(usable.into_iter().flatten(), |cell| cell.configuration.label(axes));
         let mut entries = Vec::from_iter(entries.into_iter().map(entry));
         let mut times = Vec::from_iter(entries.iter_mut().flat_map(|entry| &mut entry.times));
         moderate(&mut times);
-        let judge = Judge::new(margin, times.len() * times.len().saturating_sub(1) / 2);
+        let ranked = times.len();
+        let judge = Judge::new(margin, pairs_among(ranked));
+        entries.iter_mut().enumerate().for_each(|(place, entry)| entry.listed = place);
+        let mut by_time = Vec::from_iter(entries.iter_mut().map(|entry| (entry.score(), entry)));
+        by_time.sort_by(|a, b| a.0.total_cmp(&b.0));
+        (1..).zip(by_time).for_each(|(rank, (_, entry))| entry.rank = rank);
         let left_out = empty.iter().map(|cells| &cells[0].configuration).collect();
-        Self { axes: axes.into(), entries, settings, left_out, heaps, judge }
+        Self {
+            axes: axes.into(),
+            entries,
+            settings,
+            left_out,
+            heaps,
+            judge,
+            ranked,
+            hides_entries: false,
+            baseline: None,
+        }
     }
 
     /// Every entry: the ranked ones by their time, then those without a number.
-    pub fn standings(&self) -> Vec<(&Entry<'a>, Standing<'a>)> {
+    pub fn by_time(&self) -> Vec<&Entry<'a>> {
         let mut entries = Vec::from_iter(&self.entries);
-        entries.sort_by(|a, b| a.score().total_cmp(&b.score()));
-        let standing = |(place, &entry): (usize, &&'_ Entry<'a>)| match entry.gap() {
-            Some(gap) => Standing::Unranked(gap),
-            None if place == 0 => Standing::Lowest,
-            None => (entry.against(entries[0], &self.judge))
-                .map_or_else(Standing::Unranked, Standing::Compared),
+        entries.sort_by_key(|entry| entry.rank);
+        entries
+    }
+
+    /// The baseline, or else the entry with the lowest time. `None` if none is ranked.
+    pub fn reference(&self) -> Option<&Entry<'a>> {
+        let chosen = self.entries.iter().find(|it| Some(&it.label) == self.baseline.as_ref());
+        chosen.or_else(|| self.lowest())
+    }
+
+    pub fn lowest(&self) -> Option<&Entry<'a>> {
+        self.entries.iter().filter(|entry| entry.gap().is_none()).min_by_key(|entry| entry.rank)
+    }
+
+    /// Every entry by its time, against the reference.
+    pub fn standings(&self) -> Vec<(&Entry<'a>, Standing<'a>)> {
+        self.standings_against(self.reference())
+    }
+
+    pub fn standings_against(
+        &self,
+        reference: Option<&Entry<'a>>,
+    ) -> Vec<(&Entry<'a>, Standing<'a>)> {
+        let standing = |entry: &Entry<'a>| match (entry.gap(), reference) {
+            (Some(gap), _) => Standing::Unranked(gap),
+            (None, Some(reference)) if reference.rank != entry.rank => (entry
+                .against(reference, &self.judge))
+            .map_or_else(Standing::Unranked, Standing::Compared),
+            (None, _) => Standing::Reference,
         };
-        entries.iter().copied().zip(entries.iter().enumerate().map(standing)).collect()
+        self.by_time().into_iter().map(|entry| (entry, standing(entry))).collect()
+    }
+
+    /// What a sentence calls one of its entries.
+    pub fn noun(&self) -> &'static str {
+        match self.axes[..] {
+            [axis] => axis.noun(),
+            _ => "combination",
+        }
+    }
+
+    /// What its means are over, and for what its intervals hold.
+    pub fn coverage(&self) -> String {
+        let cells = self.entries.first().map_or(&[][..], |entry| &entry.cells);
+        let workloads = group_by(cells, |cell| &cell.configuration.workload).len();
+        let mut over = counted(workloads, "workload");
+        if self.settings > workloads {
+            over += &format!(" in {} settings", self.settings);
+        }
+        if !self.left_out.is_empty() {
+            over += &format!(" ({} with no result left out)", self.left_out.len());
+        }
+        let family = match pairs_among(self.ranked) {
+            0 => String::new(),
+            1 => " The interval is at 95%.".into(),
+            pairs => format!(
+                " The 95% intervals hold at once for all {pairs} pairs of the {} that were ranked.",
+                self.ranked
+            ),
+        };
+        format!("Geometric means over {over}.{}{family}", self.heap_sizes())
+    }
+
+    /// Empty unless some are left out.
+    pub fn heap_sizes(&self) -> String {
+        let sizes = self.heaps.as_ref().map(|heaps| heaps.kept.join(", "));
+        sizes.map(|sizes| format!(" Only these heap sizes count: {sizes}.")).unwrap_or_default()
     }
 
     /// Whether the means cover the heap size of `cell`.
     pub fn covers_heap_of(&self, cell: &Cell) -> bool {
         self.heaps.as_ref().is_none_or(|heaps| heaps.kept.contains(&cell.configuration.heap))
     }
+}
+
+pub(crate) fn pairs_among(entries: usize) -> usize {
+    entries * entries.saturating_sub(1) / 2
 }
 
 impl<'a> Entry<'a> {
@@ -116,7 +204,7 @@ impl<'a> Entry<'a> {
 
     /// The geometric mean of its processor times as multiples of `other`'s, with as wide an interval as a time gets.
     pub fn processor_time_against(&self, other: &Self, judge: &Judge) -> Option<Estimate> {
-        let time = |cell: &Cell| cell.outcome.as_ref().ok()?.time_by(Clock::Processor);
+        let time = |cell: &Cell| cell.outcome.as_ref().ok()?.costs().processor_time;
         let pairs =
             self.cells.iter().zip(&other.cells).map(|(ours, theirs)| time(ours).zip(time(theirs)));
         Some(geometric_mean_ratio(&pairs.collect::<Option<Vec<_>>>()?, judge.confidence))
@@ -126,7 +214,7 @@ impl<'a> Entry<'a> {
     pub fn processors_used(&self) -> Option<f64> {
         let used = |cell: &&Cell| {
             let measured = cell.outcome.as_ref().ok()?;
-            Some((measured.time_by(Clock::Processor)?.mean / measured.time.mean).ln())
+            Some((measured.costs().processor_time?.mean / measured.time.mean).ln())
         };
         Some(mean(&self.cells.iter().map(used).collect::<Option<Vec<_>>>()?).exp())
     }

@@ -1,7 +1,7 @@
 //! The figures, each defined once for the file, the terminal and the page.
 
 use super::{Characteristics, Counts, MEGAMORPHIC, ratio, share_from, total_from};
-use crate::table::Table;
+use crate::table::{Table, Value};
 use crate::units::Unit::{self, Bytes, Count, Nanoseconds, Ratio, Share};
 
 /// Its name in the file, its heading for a reader, its unit, and its value.
@@ -116,12 +116,21 @@ fn median(mut values: Vec<f64>) -> Option<f64> {
 }
 
 impl Group {
+    /// Its headings as the file has them.
+    pub fn data_header(&self) -> Vec<String> {
+        ["workload"]
+            .into_iter()
+            .chain(self.columns.iter().map(|it| it.0))
+            .map(String::from)
+            .collect()
+    }
+
     /// Rounded for a reader, with the median of three rows or more.
-    pub fn table(&self, rows: &[&Characteristics]) -> Table {
+    pub fn table(&self, rows: &[&Characteristics]) -> Table<Value> {
         let mut table =
-            Table::new(["workload"].into_iter().chain(self.columns.iter().map(|it| it.1)));
+            Table::with_header(["workload"].into_iter().chain(self.columns.iter().map(|it| it.1)));
         let mut add = |label: &str, of: &dyn Fn(&Column) -> Option<f64>| {
-            let cell = |column: &Column| of(column).map_or("–".into(), |it| column.2.format(it));
+            let cell = |column: &Column| of(column).map(|it| Value::exact(it, column.2)).into();
             table
                 .rows
                 .push([label.into()].into_iter().chain(self.columns.iter().map(cell)).collect());
@@ -145,6 +154,14 @@ pub(super) fn note(row: &Characteristics) -> String {
     let unfilled =
         unfilled.map(|_| "it never fills the nursery, so survival is unknown".to_owned());
     Vec::from_iter(failure.chain(unfilled).chain(row.notes.iter().cloned())).join("; ")
+}
+
+/// Each workload's figures, with their names in the file.
+pub(super) fn every_value(rows: &[Characteristics]) -> impl Iterator<Item = (&str, &str, Value)> {
+    rows.iter().flat_map(|row| {
+        let columns = GROUPS.iter().flat_map(|group| group.columns);
+        columns.filter_map(|it| Some((&*row.workload, it.0, Value::exact(value(it, row)?, it.2))))
+    })
 }
 
 /// Every figure, unrounded.

@@ -5,15 +5,18 @@ use std::fs;
 use std::path::Path;
 
 use maud::{Markup, html};
-use somlab_results::{Axis, Configuration, Error, Strategies};
+use somlab_results::{Error, Part, Term};
 
 use super::columns::{self, GROUPS, Group};
 use super::diversity::{Component, Diversity, TRAITS};
 use super::{Characteristics, Counts, NURSERY_BYTES, share_from};
-use crate::chart::{Chart, Lines, LinesPanel, Quantity, Scatter, Series};
+use crate::chart::{Figure, Label, Lines, LinesPanel, Quantity, Scatter, Series};
+use crate::glossary::{self, glossary};
+use crate::page::prose;
+use crate::paper::{Listing, Paper};
 use crate::stats::Estimate;
-use crate::table::Table;
-use crate::units::Unit;
+use crate::table::{Table, Value, latex_text};
+use crate::units::{Unit, counted};
 use crate::{Written, html};
 
 const FILE: &str = "characteristics.csv";
@@ -23,12 +26,6 @@ const LEAST_FOR_DISTANCES: usize = 3;
 const CHARTS: [&str; 4] = ["live-size", "object-sizes", "polymorphism", "principal-components"];
 const SIZES: [u64; 9] = [8, 16, 32, 64, 128, 256, 1 << 10, 4 << 10, 16 << 10];
 const DEGREES: [u64; 5] = [2, 3, 5, 9, 17];
-
-struct Section {
-    title: &'static str,
-    guide: &'static str,
-    table: Table,
-}
 
 /// Refuses a folder in which the page would replace another, or that cannot be made.
 pub fn check_folder(folder: &Path) -> Result<(), Error> {
@@ -43,6 +40,7 @@ pub fn check_folder(folder: &Path) -> Result<(), Error> {
 pub fn write_characteristics(
     all: &[Characteristics],
     gc: &str,
+    terms: &[Term],
     command: &str,
     folder: &Path,
 ) -> Result<Written, Error> {
@@ -53,31 +51,38 @@ pub fn write_characteristics(
     let diversity = Diversity::of(&counts);
 
     let groups = GROUPS.iter().filter(|_| !rows.is_empty());
-    let section = |it: &Group| Section { title: it.title, guide: it.guide, table: it.table(&rows) };
+    let section = |it: &Group| Listing {
+        data_header: Some(it.data_header()),
+        ..Listing::new(&it.title.to_lowercase(), it.title, it.guide, it.table(&rows))
+    };
     let mut sections = Vec::from_iter(groups.map(section));
     remove_earlier_charts(folder);
     let [live, sizes, degrees, differences] = CHARTS;
     let mut charts = Vec::new();
-    let mut add = |name: &str, title: &str, chart: &dyn Chart, guide: &str| {
-        let stem = format!("charts/{name}");
-        let svg = html::write_chart(folder, &stem, title, chart)?;
-        charts.push(html::chart(&stem, title, &svg, guide, command));
-        Ok::<_, Error>(())
-    };
     if !rows.is_empty() {
         let guide = "What the roots reach, found by traces that change nothing. A brief peak \
                      between two traces is missed. Each panel has its own scale.";
-        add(live, "Live size through an iteration", &live_size(&names, &counts), guide)?;
+        charts.push(Figure::new(
+            live,
+            "Live size through an iteration",
+            guide,
+            live_size(&names, &counts),
+        ));
         let guide = "Sizes include the header. Where the line of bytes stays low, a few large \
                      objects make up much of what is allocated.";
-        add(sizes, "Object sizes", &object_sizes(&names, &counts), guide)?;
+        charts.push(Figure::new(sizes, "Object sizes", guide, object_sizes(&names, &counts)));
         let guide = "A site's degree is the number of classes of receiver that it saw. Each \
                      panel has its own scale.";
-        add(degrees, "Degrees of polymorphism", &polymorphism(&names, &counts), guide)?;
+        charts.push(Figure::new(
+            degrees,
+            "Degrees of polymorphism",
+            guide,
+            polymorphism(&names, &counts),
+        ));
     }
     if rows.len() >= LEAST_FOR_DISTANCES {
         let (chart, guide) = components(&names, diversity.principal_components());
-        add(differences, "How far the programs differ", &chart, &guide)?;
+        charts.insert(0, Figure::new(differences, "How far the programs differ", &guide, chart));
         sections.push(neighbours(&names, &diversity));
     }
 
@@ -85,16 +90,40 @@ pub fn write_characteristics(
     let notes = notes.filter(|(_, note)| !note.is_empty());
     let remarks = likeness(&names, &diversity).into_iter();
     let remarks = Vec::from_iter(remarks.chain(notes.map(|(name, it)| format!("{name}: {it}"))));
-    let body = page(&method(gc), &remarks, &sections, &charts);
+    charts.iter().try_for_each(|figure| figure.write_files(folder))?;
+    let part =
+        Part { workloads: all.iter().map(|it| it.workload.clone()).collect(), ..Part::default() };
+    let body = html! {
+        (page(&method(gc), &remarks, &sections, &charts))
+        (html::heading(&names_entry()))
+        (glossary([&part].into_iter(), terms))
+        p.note { "Measured by " code { (command) } }
+    };
+    let title = match all {
+        [only] => format!("Characteristics of {}", only.workload),
+        _ => format!("Characteristics of {}", counted(all.len(), "workload")),
+    };
     let page = folder.join(PAGE);
-    html::write_file(&page, &html::document("Characteristics of the workloads", &body))?;
+    html::write_file(&page, html::page(&title).render(&body))?;
 
     let opening = (!sections.is_empty()).then(|| format!("{}\n\n", method(gc)));
-    let as_text = |it: &Section| format!("{}\n{}\n\n{}\n", it.title, it.guide, it.table.to_text());
+    let as_text =
+        |it: &Listing| format!("{}\n{}\n\n{}\n", it.title, it.guide, it.table.texts().to_text());
     let remarks = remarks.iter().map(|remark| format!("{remark}\n"));
     let text =
         String::from_iter(opening.into_iter().chain(sections.iter().map(as_text)).chain(remarks));
-    Ok(Written { page, text: format!("{text}\nEvery figure: {}", folder.join(FILE).display()) })
+    let context = format!("Workloads: {}.", names.join(", "));
+    let figures = charts.into_iter().map(|figure| (figure, context.clone())).collect();
+    let prose = vec![latex_text(&method(gc).replace('`', ""))];
+    let mut paper = Paper { title, figures, tables: sections, prose, ..Paper::default() };
+    for (workload, name, value) in columns::every_value(all) {
+        paper.macros.define(&format!("{workload} {name}"), &value.text);
+    }
+    Ok(Written {
+        page,
+        text: format!("{text}\nEvery figure: {}", folder.join(FILE).display()),
+        paper,
+    })
 }
 
 /// They would pass for this run's, if it has too few programs to draw them again.
@@ -112,15 +141,24 @@ fn method(gc: &str) -> String {
     )
 }
 
-fn page(method: &str, remarks: &[String], sections: &[Section], charts: &[Markup]) -> Markup {
+fn names_entry() -> (String, String) {
+    ("names".into(), glossary::TITLE.into())
+}
+
+fn page(method: &str, remarks: &[String], sections: &[Listing], charts: &[Figure]) -> Markup {
+    let entry = |it: &Listing| (it.name.replace(' ', "-"), it.title.clone());
+    let further = (charts.len() > 1).then(|| ("charts".to_owned(), "Further charts".to_owned()));
+    let entries = sections.iter().map(entry).chain(further.clone()).chain([names_entry()]);
     html! {
-        p { (html::prose(method)) " " a href=(FILE) { (FILE) } " has every figure." }
-        ul { @for remark in remarks { li { (remark) } } }
+        @if !remarks.is_empty() { div.answer { @for remark in remarks { p { (remark) } } } }
+        p { (prose(method)) " " a href=(FILE) { (FILE) } " has every figure." }
+        @if let Some(first) = charts.first() { (first.html()) }
+        (html::contents(&Vec::from_iter(entries)))
         @for it in sections {
-            h2 { (it.title) } p { (html::prose(it.guide)) } (html::table(&it.table))
+            (html::heading(&entry(it))) p { (prose(&it.guide)) } div.wrapped { (html::sortable_table(&it.table)) }
         }
-        @if !charts.is_empty() { h2 { "Charts" } }
-        @for chart in charts { (chart) }
+        @if let Some(further) = &further { (html::heading(further)) }
+        @for chart in charts.iter().skip(1) { (chart.html()) }
     }
 }
 
@@ -131,12 +169,10 @@ fn panels<const N: usize>(
     labels: [&str; N],
     lines: impl Fn(&Counts) -> [Vec<(f64, f64)>; N],
 ) -> Lines {
-    let series = |(place, label)| {
-        Series::new(label, &Configuration::default(), Axis::Tier, place, &Strategies::default())
-    };
+    let series = |(place, label)| Series::nth(label, place);
     let exact = |line: Vec<_>| line.into_iter().map(|(x, y)| (x, Ok(Estimate::exact(y)))).collect();
     let panel = |(name, counts): (&&str, &&Counts)| LinesPanel {
-        title: (*name).into(),
+        title: Label::plain(*name),
         lines: lines(counts).map(exact).into(),
     };
     Lines {
@@ -203,22 +239,25 @@ fn components(names: &[&str], [first, second]: [Component; 2]) -> (Scatter, Stri
     (Scatter { captions, points }, guide)
 }
 
-fn neighbours(names: &[&str], diversity: &Diversity) -> Section {
+fn neighbours(names: &[&str], diversity: &Diversity) -> Listing {
     let row = |a: usize| {
         let b = diversity.nearest(a)?;
         let marked = diversity.marked_differences(a, b);
         let marked = if marked.is_empty() { "nothing".into() } else { marked.join(", ") };
-        let distance = format!("{:.2}", diversity.distance(a, b));
-        Some(vec![names[a].into(), names[b].into(), distance, marked])
+        let distance = diversity.distance(a, b);
+        let distance = Value::exact(distance, Unit::Count).worded(format!("{distance:.2}"));
+        Some(vec![names[a].into(), names[b].into(), distance, marked.into()])
     };
     let rows = (0..names.len()).filter_map(row).collect();
     let header = ["workload", "nearest", "distance", "they differ markedly in"];
-    Section {
-        title: "Nearest neighbours",
-        guide: "A distance is the root mean square of the differences in the counted traits, in \
-                standard deviations among these programs.",
-        table: Table { rows, ..Table::new(header) },
-    }
+    let guide = "A distance is the root mean square of the differences in the counted traits, in \
+                 standard deviations among these programs.";
+    Listing::new(
+        "neighbours",
+        "Nearest neighbours",
+        guide,
+        Table { rows, ..Table::with_header(header) },
+    )
 }
 
 fn likeness(names: &[&str], diversity: &Diversity) -> Option<String> {

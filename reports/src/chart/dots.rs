@@ -1,131 +1,162 @@
 //! Rows of estimates with their intervals, in one or more panels.
 
-use plotters::coord::ranged1d::ValueFormatter;
-use plotters::prelude::*;
-use plotters::style::text_anchor::HPos;
-
-use super::canvas::{self, ALERT, Canvas, Drawn, GRID, INK, LINE_HEIGHT, text};
+use super::drawing::{Drawing, INK, Label, Paint};
+use super::rows::{self, Rows, Words};
 use super::scale::{Scale, extent};
-use super::{Chart, Mark, Quantity, Series, mark_table};
+use super::{Chart, Layout, Mark, Quantity, Series, mark_table};
+use crate::page::Color;
 use crate::table::Table;
-
-pub(super) const ROW_HEIGHT: i32 = 20;
-pub(super) const AXIS_HEIGHT: i32 = 32;
 
 pub struct Dots {
     pub quantity: Quantity,
-    /// A value to mark with a line, such as a ratio of 1.
-    pub reference: Option<f64>,
-    /// A range to shade, such as the ratios that count as the same.
-    pub band: Option<(f64, f64)>,
+    /// Drawn in this order, behind the rows.
+    pub guides: Vec<Guide>,
     pub rows: Vec<Series>,
     pub panels: Vec<DotsPanel>,
 }
 
 pub struct DotsPanel {
-    pub title: String,
+    pub title: Label,
     /// One for each row.
     pub marks: Vec<Mark>,
 }
 
-impl Dots {
-    fn marks(&self) -> impl Iterator<Item = &Mark> {
-        self.panels.iter().flat_map(|panel| &panel.marks)
+/// A value or a range to read the marks against. A range may be endless on one side.
+pub struct Guide {
+    pub kind: GuideKind,
+    pub range: (f64, f64),
+    /// With a name it is in the legend.
+    pub name: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum GuideKind {
+    /// A line, as at a ratio of 1.
+    Reference,
+    /// A grey range.
+    Margin,
+    /// A green one, which is darker in print.
+    Goal,
+    /// A dashed line at each end.
+    Target,
+}
+
+impl Guide {
+    pub fn reference(value: f64) -> Self {
+        Self { kind: GuideKind::Reference, range: (value, value), name: None }
+    }
+
+    pub fn margin(range: (f64, f64)) -> Self {
+        Self { kind: GuideKind::Margin, range, name: None }
+    }
+
+    fn draw(&self, onto: &mut Drawing, (left, right): (f64, f64), (top, bottom): (f64, f64)) {
+        let mut shade = |color| onto.rectangle((left, top), (right, bottom), Paint::fill(color));
+        let paint = match self.kind {
+            GuideKind::Margin => return shade(Color::pair(0xEDEDED, 0x2A2E35)),
+            GuideKind::Goal => return shade(Color::pair(0xB2DEC6, 0x1B4A35)),
+            GuideKind::Reference => Paint::stroke(INK, 0.8),
+            GuideKind::Target => {
+                Paint { dashes: &[5.0, 3.0], ..Paint::stroke(Color::legible(0x0A58A8), 2.0) }
+            }
+        };
+        let ends = [left].into_iter().chain((left < right).then_some(right));
+        onto.lines(ends.map(|x| vec![(x, top), (x, bottom)]), paint);
+    }
+
+    fn group(&self) -> Drawing {
+        self.name.as_deref().map_or_else(Drawing::default, Drawing::of_series)
+    }
+}
+
+impl Rows for Dots {
+    const PLOT_HEIGHT: f64 = 13.0;
+
+    fn labels(&self) -> Vec<Label> {
+        self.rows.iter().map(|row| row.label.clone()).collect()
+    }
+
+    fn titles(&self) -> Vec<&Label> {
+        self.panels()
     }
 
     /// One of many panels has no room to print intervals, unless a verdict rests on them.
-    fn caption(&self, mark: &Mark) -> Option<String> {
-        let Quantity { unit, boundaries, .. } = &self.quantity;
-        let estimate = *mark.datum.as_ref().ok()?;
-        Some(match mark.verdict {
-            Some(verdict) => format!("{} {verdict}", unit.format_against(estimate, boundaries)),
-            None if self.panels.len() == 1 => unit.format_against(estimate, boundaries),
-            None => unit.format(estimate.value),
-        })
-    }
-
-    fn scale(&self, panel: &DotsPanel) -> Scale<'_> {
-        let values = panel.marks.iter().flat_map(|mark| &mark.datum).flat_map(extent);
-        let band = self.band.into_iter().flat_map(<[f64; 2]>::from);
-        Scale::fitting(&self.quantity, values.chain(self.reference).chain(band))
-    }
-
-    fn draw_panel(&self, area: &Canvas, panel: &DotsPanel, plot_width: i32) -> Drawn {
-        let scale = self.scale(panel);
-        let height = ROW_HEIGHT * self.rows.len() as i32;
-        let x = |value: f64| scale.map(&value, (0, plot_width));
-        if let Some((low, high)) = self.band {
-            area.draw(&Rectangle::new([(x(low), 0), (x(high), height)], GRID.mix(0.8).filled()))?;
-        }
-        let spacing = if self.quantity.logarithmic { 48 } else { 60 };
-        draw_ticks(area, &scale, spacing, (plot_width, height))?;
-        if let Some(reference) = self.reference {
-            area.draw(&PathElement::new([(x(reference), 0), (x(reference), height)], INK))?;
-        }
-        for ((row, series), mark) in (0..).zip(&self.rows).zip(&panel.marks) {
-            let y = ROW_HEIGHT * row + ROW_HEIGHT / 2;
-            area.draw(&PathElement::new([(0, y), (plot_width, y)], GRID.mix(0.6)))?;
-            match &mark.datum {
-                Ok(estimate) => {
-                    if let Some((low, high)) = estimate.interval {
-                        let bar = [(x(low), y), (x(high), y)];
-                        area.draw(&PathElement::new(bar, series.color.stroke_width(2)))?;
-                    }
-                    canvas::draw_marker(area, (x(estimate.value), y), 0, series.color)?;
-                }
-                Err(note) => area.draw_text(note, &text(&ALERT, HPos::Left), (4, y))?,
+    fn words(&self, panel: usize, row: usize) -> Words {
+        let mark = &self.panels[panel].marks[row];
+        match &mark.datum {
+            Err(note) => Words::Note(note.clone()),
+            Ok(estimate) if mark.verdict.is_none() && self.panels.len() > 1 => {
+                Words::Caption(self.quantity.unit.format(estimate.value))
             }
-            if let Some(caption) = self.caption(mark) {
-                area.draw_text(&caption, &text(&INK, HPos::Left), (plot_width + 8, y))?;
-            }
+            Ok(_) => Words::Caption(mark.describe(&self.quantity)),
         }
-        Ok(())
     }
-}
 
-/// Grid lines across a plot, at least `spacing` apart, with their labels below it.
-pub(super) fn draw_ticks(area: &Canvas, scale: &Scale, spacing: i32, size: (i32, i32)) -> Drawn {
-    let (width, height) = size;
-    for tick in scale.key_points((width / spacing) as usize) {
-        let x = scale.map(&tick, (0, width));
-        area.draw(&PathElement::new([(x, 0), (x, height)], GRID))?;
-        area.draw_text(&scale.format_ext(&tick), &text(&INK, HPos::Center), (x, height + 10))?;
+    fn scale(&self, panel: usize) -> Scale<'_> {
+        let values = self.panels[panel].marks.iter().flat_map(|mark| &mark.datum).flat_map(extent);
+        // An endless range needs some room in which to show.
+        let ends = self.guides.iter().flat_map(|guide| match guide.range {
+            (low, f64::INFINITY) => [low, low * 1.03],
+            (f64::NEG_INFINITY, high) => [high / 1.03, high],
+            (low, high) => [low, high],
+        });
+        Scale::fitting(&self.quantity, values.chain(ends))
     }
-    Ok(())
+
+    fn draw_ground(&self, plots: &mut Drawing, scale: &Scale, height: f64) {
+        for guide in &self.guides {
+            let mut group = guide.group();
+            guide.draw(
+                &mut group,
+                (scale.at(guide.range.0), scale.at(guide.range.1)),
+                (0.0, height),
+            );
+            plots.add(group);
+        }
+    }
+
+    fn draw_row(&self, panel: usize, row: usize, scale: &Scale, _: &Layout) -> Drawing {
+        let (series, mark) = (&self.rows[row], &self.panels[panel].marks[row]);
+        let tip = format!("{}: {}", series.label.text, mark.describe(&self.quantity));
+        let mut drawing = Drawing::with_tip(tip);
+        let Ok(estimate) = mark.datum else { return drawing };
+        if let Some((low, high)) = estimate.interval {
+            // An arrow says that the interval runs off the scale.
+            let arrow = |(end, back): (f64, f64)| {
+                let x = scale.at(end);
+                (!scale.covers(end)).then(|| vec![(x + back, -3.5), (x, 0.0), (x + back, 3.5)])
+            };
+            let bar = vec![(scale.at(low), 0.0), (scale.at(high), 0.0)];
+            let arrows = [(low, 4.0), (high, -4.0)].into_iter().filter_map(arrow);
+            drawing.lines(arrows.chain([bar]), Paint::stroke(series.color, 1.8));
+        }
+        series.marker.draw(&mut drawing, (scale.at(estimate.value), 0.0), series.color);
+        drawing
+    }
 }
 
 impl Chart for Dots {
-    fn to_svg(&self, title: &str) -> String {
-        let left = canvas::widest(self.rows.iter().map(|row| &row.label)) + 12;
-        let caption_width = canvas::widest(self.marks().filter_map(|mark| self.caption(mark))) + 24;
-        let is_wordy = caption_width > 150;
-        let is_crowded = left > 260 || is_wordy || self.panels.len() == 4;
-        let columns = self.panels.len().clamp(1, if is_crowded { 2 } else { 3 });
-        let plot_width = [440, if is_wordy { 220 } else { 290 }, 200][columns - 1];
-        let top = canvas::heading_height(self.panels.iter().map(|panel| &panel.title), plot_width);
-        let panel_width = plot_width + caption_width;
-        let panel_height = top + ROW_HEIGHT * self.rows.len() as i32 + AXIS_HEIGHT;
-        let bottom = panel_height * self.panels.len().div_ceil(columns) as i32;
-        let size = (left + panel_width * columns as i32, bottom + LINE_HEIGHT);
-        canvas::render(title, size, |canvas| {
-            for (y, band) in (0..).step_by(panel_height as usize).zip(self.panels.chunks(columns)) {
-                for (row, series) in (0..).zip(&self.rows) {
-                    let position = (left - 12, y + top + ROW_HEIGHT * row + ROW_HEIGHT / 2);
-                    canvas.draw_text(&series.label, &text(&INK, HPos::Right), position)?;
-                }
-                for (x, panel) in (left..).step_by(panel_width as usize).zip(band) {
-                    canvas::draw_heading(canvas, &panel.title, (x, y), plot_width)?;
-                    self.draw_panel(&canvas.margin(y + top, 0, x, 0), panel, plot_width)?;
-                }
-            }
-            let centre = ((left + size.0 - caption_width) / 2, bottom + 4);
-            canvas.draw_text(&self.quantity.caption(), &text(&INK, HPos::Center), centre)
-        })
+    fn panels(&self) -> Vec<&Label> {
+        self.panels.iter().map(|panel| &panel.title).collect()
+    }
+
+    fn keys(&self, layout: &Layout) -> Vec<Drawing> {
+        let key = |guide: &Guide| {
+            let mut symbol = Drawing::default();
+            let reach = if guide.range.0 == guide.range.1 { 0.0 } else { 11.0 };
+            guide.draw(&mut symbol, (-reach, reach), (-6.5, 6.5));
+            Some(layout.key(guide.group(), guide.name.as_ref()?, symbol))
+        };
+        self.guides.iter().rev().filter_map(key).collect()
+    }
+
+    fn bands(&self, layout: &Layout) -> Vec<Drawing> {
+        rows::bands(self, layout)
     }
 
     fn data(&self) -> Table {
         let marks = self.panels.iter().flat_map(|panel| {
-            let keys = self.rows.iter().map(|row| [&*panel.title, &*row.label]);
+            let keys = self.rows.iter().map(|row| [&*panel.title.text, &*row.label.text]);
             keys.zip(&panel.marks)
         });
         mark_table(["panel", "row"], marks, self.quantity.unit)

@@ -1,17 +1,20 @@
 //! Lines through estimates, in one or more panels under a shared legend.
 
-use plotters::prelude::*;
-use plotters::style::text_anchor::HPos;
-
-use super::canvas::{self, ALERT, Canvas, Drawn, INK, LINE_HEIGHT, text};
-use super::palette::distinct_colors;
+use super::drawing::{
+    CENTRED, Drawing, GRID, HEADING, INK, Label, NOTE, Paint, Point, RIGHT, TextStyle,
+};
+use super::font::{self, LINE_HEIGHT};
+use super::layout::heading_height;
+use super::palette::told_apart;
 use super::scale::{Scale, extent};
-use super::{Chart, Datum, Quantity, Series, data_row, data_table};
+use super::{Chart, Datum, Layout, Quantity, Series, data_row, data_table};
 use crate::table::Table;
 
-/// A chart with more points than this on some line is drawn thinly and without markers.
+/// A chart with more points than this on some line is drawn thinly, and with few markers.
 const MOST_MARKERS: usize = 24;
-const Y_LABEL_WIDTH: i32 = 62;
+/// The least distance between the points of such a line that can be pointed at.
+const TIP_STEP: f64 = 3.0;
+const RIGHT_MARGIN: f64 = 14.0;
 
 pub struct Lines {
     pub x: Quantity,
@@ -21,7 +24,7 @@ pub struct Lines {
 }
 
 pub struct LinesPanel {
-    pub title: String,
+    pub title: Label,
     /// One line for each series, in order of x. A point without a number breaks its line.
     pub lines: Vec<Vec<(f64, Datum)>>,
 }
@@ -33,49 +36,78 @@ impl Lines {
         (!self.panels.is_empty()).then_some(self)
     }
 
-    fn draw_panel(&self, area: &Canvas, panel: &LinesPanel) -> Drawn {
-        let points = || panel.lines.iter().flatten();
-        let heights = points().flat_map(|(_, datum)| datum).flat_map(extent);
-        let x_scale = Scale::fitting(&self.x, points().map(|(x, _)| *x));
-        let y_scale = Scale::fitting(&self.y, heights);
-        let mut chart = ChartBuilder::on(area)
-            .margin_top(6)
-            .margin_right(18)
-            .margin_bottom(10)
-            .x_label_area_size(22)
-            .y_label_area_size(Y_LABEL_WIDTH)
-            .build_cartesian_2d(x_scale, y_scale)?;
-        canvas::in_style(&mut chart.configure_mesh())
-            .x_labels(
-                ((area.dim_in_pixel().0 - 80) / if self.x.logarithmic { 44 } else { 56 }) as usize,
-            )
-            .y_labels(6)
-            .draw()?;
-
-        let pixel = |x: f64, y: f64| canvas::within(area, chart.backend_coord(&(x, y)));
-        let is_dense = self.panels.iter().flat_map(|p| &p.lines).any(|l| l.len() > MOST_MARKERS);
-        for (shape, (color, line)) in
-            distinct_colors(&self.series).into_iter().zip(&panel.lines).enumerate()
-        {
-            for stretch in line.split(|(_, datum)| datum.is_err()) {
-                let path = stretch.iter().flat_map(|(x, y)| y.iter().map(|y| pixel(*x, y.value)));
-                let style = color.stroke_width(if is_dense { 1 } else { 2 });
-                area.draw(&PathElement::new(thinned(&path.collect::<Vec<_>>()), style))?;
-            }
-            for (x, datum) in line.iter().filter(|_| !is_dense) {
-                let Ok(estimate) = datum else { continue };
-                if let Some((low, high)) = estimate.interval {
-                    area.draw(&PathElement::new([pixel(*x, low), pixel(*x, high)], color))?;
-                }
-                canvas::draw_marker(area, pixel(*x, estimate.value), shape, color)?;
-            }
-        }
-        Ok(())
+    fn is_dense(&self) -> bool {
+        self.panels.iter().flat_map(|panel| &panel.lines).any(|line| line.len() > MOST_MARKERS)
     }
 
-    /// Says under a panel which lines lack points, and why.
-    fn gap_notes(&self, panel: &LinesPanel, width: i32) -> Vec<String> {
-        let note = |(series, line): (&Series, &Vec<(f64, Datum)>)| {
+    fn pen(&self, series: &Series, layout: &Layout) -> Paint {
+        let width = if self.is_dense() || layout.is_print { 1.2 } else { 1.8 };
+        let dashes = if layout.is_print { series.marker.dashes() } else { &[] };
+        Paint { dashes, ..Paint::stroke(series.color, width) }
+    }
+
+    /// `size` has room for the labels of the ticks.
+    fn draw_panel(&self, panel: &LinesPanel, size: Point, layout: &Layout) -> Drawing {
+        let points = || panel.lines.iter().flatten();
+        let heights = points().flat_map(|(_, datum)| datum).flat_map(extent);
+        let height = size.1 - LINE_HEIGHT - 8.0;
+        let up = Scale::fitting(&self.y, heights).along(height);
+        let ticks = up.ticks(|_| 1.6 * LINE_HEIGHT);
+        let left = font::widest(ticks.iter().map(|tick| &tick.1)).max(36.0) + 8.0;
+        let width = size.0 - left - RIGHT_MARGIN;
+        let across = Scale::fitting(&self.x, points().map(|(x, _)| *x)).along(width);
+
+        let mut plot = Drawing::default();
+        let rule = |&(y, _): &(f64, String)| vec![(-2.0, height - y), (width, height - y)];
+        plot.lines(ticks.iter().map(rule), Paint::stroke(GRID, 0.8));
+        ticks.iter().for_each(|(y, label)| plot.text((-5.0, height - y), label, RIGHT));
+        across.draw_across(&mut plot, height, -left..width + RIGHT_MARGIN);
+        plot.line([(0.0, 0.0), (0.0, height), (width, height)], Paint::stroke(INK, 0.8));
+        let at = |x: f64, y: f64| (across.at(x), height - up.at(y));
+        let is_dense = self.is_dense();
+        for (place, (series, line)) in told_apart(&self.series).iter().zip(&panel.lines).enumerate()
+        {
+            let mut group = group(series);
+            let path = |stretch: &[(f64, Datum)]| {
+                let points = stretch.iter().flat_map(|(x, y)| y.iter().map(|y| at(*x, y.value)));
+                thinned(&Vec::from_iter(points))
+            };
+            group
+                .lines(line.split(|(_, datum)| datum.is_err()).map(path), self.pen(series, layout));
+            // The few markers of one dense line fall between those of the others.
+            let spacing = width / 3.0;
+            let mut next_marker = spacing * (place as f64 + 0.5) / self.series.len() as f64;
+            let mut next_tip = 0.0;
+            for (x, datum) in line {
+                let Ok(estimate) = datum else { continue };
+                let point = at(*x, estimate.value);
+                if is_dense && point.0 < next_tip {
+                    continue;
+                }
+                next_tip = point.0 + TIP_STEP;
+                let (y, x_text) = (self.y.format(*estimate), across.format_tick(*x));
+                let mut mark = Drawing::with_tip(format!("{y} at {x_text}"));
+                if let Some((low, high)) = estimate.interval.filter(|_| !is_dense) {
+                    mark.line([at(*x, low), at(*x, high)], Paint::stroke(series.color, 1.0));
+                }
+                if is_dense && point.0 < next_marker {
+                    mark.circle(point, 0.6, Paint::fill(series.color));
+                } else {
+                    series.marker.draw(&mut mark, point, series.color);
+                    next_marker = point.0 + spacing;
+                }
+                group.add(mark);
+            }
+            plot.add(group);
+        }
+        let mut drawing = Drawing::default();
+        drawing.place((left, 5.0), plot);
+        drawing
+    }
+
+    /// Says which lines of a panel lack points, and why.
+    fn gap_notes<'a>(&'a self, panel: &LinesPanel) -> Vec<(&'a Series, String)> {
+        let note = |(series, line): (&'a Series, &Vec<(f64, Datum)>)| {
             let gaps: Vec<&String> = line.iter().filter_map(|(_, y)| y.as_ref().err()).collect();
             let mut reasons: Vec<&str> = gaps.iter().map(|reason| reason.as_str()).collect();
             reasons.sort_unstable();
@@ -85,87 +117,103 @@ impl Lines {
             } else {
                 String::new()
             };
-            (!gaps.is_empty()).then(|| format!("{}: {}{share}", series.label, reasons.join(", ")))
+            let note = format!("{}: {}{share}", series.label.text, reasons.join(", "));
+            (!gaps.is_empty()).then_some((series, note))
         };
-        let notes = self.series.iter().zip(&panel.lines).filter_map(note);
-        notes.flat_map(|note| canvas::wrap(&note, width)).collect()
+        self.series.iter().zip(&panel.lines).filter_map(note).collect()
     }
 
-    fn draw_legend(&self, area: &Canvas, entry_width: i32, per_line: i32) -> Drawn {
-        let has_points =
-            |index: i32| self.panels.iter().any(|p| !p.lines[index as usize].is_empty());
-        let entries = (0..).zip(self.series.iter().zip(distinct_colors(&self.series)));
-        for (place, (index, (series, color))) in (0..).zip(entries.filter(|e| has_points(e.0))) {
-            let (x, y) = (place % per_line * entry_width, place / per_line * LINE_HEIGHT + 6);
-            area.draw(&PathElement::new([(x, y), (x + 22, y)], color.stroke_width(2)))?;
-            canvas::draw_marker(area, (x + 11, y), index as usize, color)?;
-            area.draw_text(&series.label, &text(&INK, HPos::Left), (x + 28, y))?;
+    fn band(&self, panels: &[LinesPanel], columns: usize, layout: &Layout) -> Drawing {
+        let slope = if layout.is_print && self.panels.len() > 1 { 0.42 } else { 0.62 };
+        let height = (slope * layout.width / columns as f64).clamp(160.0, 330.0);
+        let (turned, y_caption) = (TextStyle { is_turned: true, ..CENTRED }, self.y.caption());
+        let left = turned.height(&y_caption, height) + 2.0;
+        let width = (layout.width - left) / columns as f64;
+        let heading = |panel| layout.heading(panel, self.panels.len());
+        let top = heading_height(panels.iter().map(|panel| heading(&panel.title)), width - 40.0);
+        let mut band = match panels {
+            [only] => Drawing::of_levels(&only.title.levels),
+            _ => Drawing::default(),
+        };
+        band.paragraph((0.0, top + height / 2.0), height, &y_caption, turned);
+        let (span, below) = (width * panels.len() as f64 - 30.0, top + height - 2.0);
+        let centre = (left + 30.0 + span / 2.0, below);
+        let below = below + band.paragraph(centre, span, &self.x.caption(), CENTRED);
+        let mut bottom = below;
+        for (column, panel) in panels.iter().enumerate() {
+            let x = left + width * column as f64;
+            band.paragraph(
+                (x + 18.0 + width / 2.0, 0.0),
+                width - 40.0,
+                heading(&panel.title),
+                HEADING,
+            );
+            band.place((x, top), self.draw_panel(panel, (width, height), layout));
+            let mut y = below;
+            for (series, text) in self.gap_notes(panel).into_iter().filter(|_| !layout.is_print) {
+                let mut note = group(series);
+                y += note.paragraph((x, y), width - 6.0, &text, NOTE);
+                band.add(note);
+            }
+            bottom = bottom.max(y);
         }
-        Ok(())
+        Drawing { size: (layout.width, bottom + 6.0), ..band }
     }
 }
 
+fn group(Series { label, .. }: &Series) -> Drawing {
+    Drawing { levels: label.levels.clone(), ..Drawing::of_series(&label.text) }
+}
+
 /// The same picture from at most four points in each column of pixels.
-fn thinned(path: &[(i32, i32)]) -> Vec<(i32, i32)> {
-    let outline = |column: &[(i32, i32)]| {
-        [column.first(), column.iter().min(), column.iter().max(), column.last()]
-            .map(Option::<&_>::copied)
+fn thinned(path: &[Point]) -> Vec<Point> {
+    let outline = |column: &[Point]| {
+        let by_height = |a: &&Point, b: &&Point| a.1.total_cmp(&b.1);
+        let (top, bottom) = (column.iter().min_by(by_height), column.iter().max_by(by_height));
+        [column.first(), top, bottom, column.last()].map(Option::<&_>::copied)
     };
-    let mut points: Vec<_> = path.chunk_by(|a, b| a.0 == b.0).flat_map(outline).flatten().collect();
+    let columns = path.chunk_by(|a, b| a.0.floor() == b.0.floor());
+    let mut points = Vec::from_iter(columns.flat_map(outline).flatten());
     points.dedup();
     points
 }
 
 impl Chart for Lines {
-    fn to_svg(&self, title: &str) -> String {
-        let columns = if self.panels.len() == 4 { 2 } else { self.panels.len().clamp(1, 3) };
-        let (panel_width, plot_height) = [(640, 320), (440, 240), (320, 200)][columns - 1];
-        let entry_width = canvas::widest(self.series.iter().map(|series| &series.label)) + 44;
-        let left = LINE_HEIGHT + 4;
-        let width = (left + panel_width * columns as i32).max(entry_width);
-        let per_line = width / entry_width;
-        let legend_height = (self.series.len() as i32 + per_line - 1) / per_line * LINE_HEIGHT + 10;
-        let inner_width = panel_width - Y_LABEL_WIDTH - 18;
-        let top = canvas::heading_height(self.panels.iter().map(|panel| &panel.title), inner_width);
-        let notes = |panel: &LinesPanel| self.gap_notes(panel, panel_width - 20);
-        let band_height = |band: &[LinesPanel]| {
-            let note_lines = band.iter().map(|panel| notes(panel).len()).max().unwrap_or(0);
-            top + plot_height + LINE_HEIGHT * note_lines as i32 + 6
+    fn panels(&self) -> Vec<&Label> {
+        self.panels.iter().map(|panel| &panel.title).collect()
+    }
+
+    fn keys(&self, layout: &Layout) -> Vec<Drawing> {
+        let key = |(place, series): (usize, &Series)| {
+            self.panels.iter().find(|it| it.lines.get(place).is_some_and(|it| !it.is_empty()))?;
+            let mut symbol = Drawing::default();
+            symbol.line([(-14.0, 0.0), (14.0, 0.0)], self.pen(series, layout));
+            series.marker.draw(&mut symbol, (0.0, 0.0), series.color);
+            Some(layout.key(group(series), &series.label.text, symbol))
         };
-        let bottom = legend_height + self.panels.chunks(columns).map(band_height).sum::<i32>();
-        canvas::render(title, (width, bottom + LINE_HEIGHT), |canvas| {
-            self.draw_legend(canvas, entry_width, per_line)?;
-            let mut y = legend_height;
-            for band in self.panels.chunks(columns) {
-                for (x, panel) in (left..).step_by(panel_width as usize).zip(band) {
-                    canvas::draw_heading(
-                        canvas,
-                        &panel.title,
-                        (x + Y_LABEL_WIDTH, y),
-                        inner_width,
-                    )?;
-                    let area = canvas.clone().shrink((x, y + top), (panel_width, plot_height));
-                    self.draw_panel(&area, panel)?;
-                    for (line, note) in (0..).zip(notes(panel)) {
-                        let position = (x + 20, y + top + plot_height + LINE_HEIGHT * line);
-                        canvas.draw_text(&note, &text(&ALERT, HPos::Left), position)?;
-                    }
-                }
-                y += band_height(band);
-            }
-            let centred = text(&INK, HPos::Center);
-            let upright = centred.transform(FontTransform::Rotate270);
-            canvas.draw_text(&self.y.caption(), &upright, (6, (legend_height + bottom) / 2))?;
-            canvas.draw_text(&self.x.caption(), &centred, ((width + Y_LABEL_WIDTH) / 2, bottom + 4))
-        })
+        told_apart(&self.series).iter().enumerate().filter_map(key).collect()
+    }
+
+    fn bands(&self, layout: &Layout) -> Vec<Drawing> {
+        let least = if layout.is_print { 230.0 } else { 320.0 };
+        let columns = layout.columns(self.panels.len(), layout.width, least);
+        self.panels.chunks(columns).map(|panels| self.band(panels, columns, layout)).collect()
+    }
+
+    fn notes(&self) -> Vec<String> {
+        let of_panel = |panel: &LinesPanel| {
+            let notes = self.gap_notes(panel).into_iter();
+            Vec::from_iter(notes.map(|(_, note)| format!("{}, {note}", panel.title.text)))
+        };
+        self.panels.iter().flat_map(of_panel).collect()
     }
 
     fn data(&self) -> Table {
         let mut table = data_table(&["panel", "series", "x", "x_unit"]);
         for panel in &self.panels {
-            for (series, line) in self.series.iter().zip(&panel.lines) {
+            for (Series { label, .. }, line) in self.series.iter().zip(&panel.lines) {
                 for (x, datum) in line {
-                    let keys = [&panel.title, &series.label, &x.to_string(), self.x.unit.name()];
+                    let keys = [&panel.title.text, &label.text, &x.to_string(), self.x.unit.name()];
                     table.rows.push(data_row(&keys, datum, self.y.unit));
                 }
             }

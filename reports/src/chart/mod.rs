@@ -1,21 +1,37 @@
-//! Five kinds of chart, drawn as SVG. They know nothing of VMs.
+//! Six kinds of chart. They know nothing of VMs.
+//!
+//! A chart lays itself out for a given width as a [`Drawing`], which becomes SVG or PDF.
 
-mod canvas;
 mod dots;
+mod drawing;
+mod figure;
+mod font;
 mod heat_map;
+mod layout;
 mod lines;
+mod marker;
 mod palette;
+mod pdf;
+mod rows;
 mod scale;
 mod scatter;
 mod stacks;
+mod strips;
+mod svg;
 
-pub use dots::{Dots, DotsPanel};
+pub use dots::{Dots, DotsPanel, Guide, GuideKind};
+pub use drawing::{Drawing, Label, Levels};
+pub use figure::Figure;
+pub(crate) use font::{TYPE_SIZE, width as text_width};
 pub use heat_map::HeatMap;
+pub use layout::{Layout, sheets};
 pub use lines::{Lines, LinesPanel};
 pub use palette::{Series, category_color, strategy_color};
+pub use pdf::to_pdf;
 pub use scale::Quantity;
 pub use scatter::Scatter;
 pub use stacks::{Bar, Stacks};
+pub use strips::{Strip, Strips};
 
 use crate::stats::{Contrast, Estimate, Verdict};
 use crate::table::Table;
@@ -43,8 +59,40 @@ impl From<Contrast> for Mark {
     }
 }
 
+impl Mark {
+    /// All that it says, such as `1.23× [1.10, 1.38] slower`.
+    fn describe(&self, quantity: &Quantity) -> String {
+        match (&self.datum, self.verdict) {
+            (Ok(estimate), Some(verdict)) => format!("{} {verdict}", quantity.format(*estimate)),
+            (Ok(estimate), None) => quantity.format(*estimate),
+            (Err(note), _) => note.clone(),
+        }
+    }
+}
+
 pub trait Chart {
-    fn to_svg(&self, title: &str) -> String;
+    /// The titles of its panels.
+    fn panels(&self) -> Vec<&Label> {
+        Vec::new()
+    }
+
+    /// Whether it can use the whole width of a large screen.
+    fn is_wide(&self) -> bool {
+        self.panels().len() > 1
+    }
+
+    /// The entries of its legend.
+    fn keys(&self, _: &Layout) -> Vec<Drawing> {
+        Vec::new()
+    }
+
+    /// Its panels, some to a band. Each band has the captions of its axes, and can stand alone.
+    fn bands(&self, layout: &Layout) -> Vec<Drawing>;
+
+    /// What a screen shows under its panels, and print leaves to the caption.
+    fn notes(&self) -> Vec<String> {
+        Vec::new()
+    }
 
     /// The numbers that the chart shows.
     fn data(&self) -> Table;

@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
-use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, ValueFormatter};
+use plotters::coord::ranged1d::Ranged;
 use plotters::coord::types::RangedCoordf64;
 
+use super::drawing::{CENTRED, Drawing, GRID, Paint};
+use super::font::{self, LINE_HEIGHT};
 use crate::stats::Estimate;
 use crate::units::Unit;
 
@@ -14,6 +16,8 @@ pub struct Quantity {
     pub name: String,
     pub unit: Unit,
     pub logarithmic: bool,
+    /// Whether a linear scale begins at zero, as it must where lengths are compared.
+    pub from_zero: bool,
     /// Ticks and their labels, where round numbers will not do.
     pub ticks: Vec<(f64, String)>,
     /// Values at which a verdict changes. No number is rounded onto or across one.
@@ -35,6 +39,7 @@ impl Quantity {
             name: name.into(),
             unit,
             logarithmic: false,
+            from_zero: true,
             ticks: Vec::new(),
             boundaries: Vec::new(),
         }
@@ -42,6 +47,10 @@ impl Quantity {
 
     pub fn logarithmic(name: &str, unit: Unit) -> Self {
         Self { logarithmic: true, ..Self::linear(name, unit) }
+    }
+
+    pub(super) fn format(&self, estimate: Estimate) -> String {
+        self.unit.format_against(estimate, &self.boundaries)
     }
 
     pub(super) fn caption(&self) -> String {
@@ -61,10 +70,11 @@ pub(super) struct Scale<'a> {
     quantity: &'a Quantity,
     low: f64,
     high: f64,
+    length: f64,
 }
 
 impl<'a> Scale<'a> {
-    /// A scale with room for `values`. A linear one begins at zero, so that lengths are honest.
+    /// A scale with room for `values`.
     pub fn fitting(quantity: &'a Quantity, values: impl Iterator<Item = f64>) -> Self {
         // Near the ends of the range of doubles, plotters' search for ticks never ends.
         let shown = values.filter(|value| (1e-100..1e100).contains(value));
@@ -73,52 +83,85 @@ impl<'a> Scale<'a> {
         let (low, high) = if quantity.logarithmic {
             let room = (most / least).powf(0.05).max(1.05);
             (least / room, most * room)
-        } else {
+        } else if quantity.from_zero {
             (0.0, most * 1.05)
+        } else {
+            let room = (0.06 * (most - least)).max(0.01 * most);
+            ((least - room).max(0.0), most + room)
         };
-        Self { quantity, low, high }
+        Self { quantity, low, high, length: 1.0 }
+    }
+
+    pub fn along(self, length: f64) -> Self {
+        Self { length, ..self }
+    }
+
+    /// The distance of `value` from the low end. Clamping keeps a wide interval on the chart.
+    pub fn at(&self, value: f64) -> f64 {
+        let warp = |value: f64| if self.quantity.logarithmic { value.ln() } else { value };
+        let share = (warp(value.clamp(self.low, self.high)) - warp(self.low))
+            / (warp(self.high) - warp(self.low));
+        if share.is_nan() { 0.0 } else { share * self.length }
+    }
+
+    pub fn covers(&self, value: f64) -> bool {
+        (self.low..=self.high).contains(&value)
+    }
+
+    pub fn caption(&self) -> String {
+        self.quantity.caption()
+    }
+
+    /// The place and label of as many ticks as fit, if each label takes so much `room`.
+    pub fn ticks(&self, room: fn(&str) -> f64) -> Vec<(f64, String)> {
+        let at_most = |most: usize| {
+            let ticks = self.key_points(most).into_iter();
+            Vec::from_iter(ticks.map(|tick| (self.at(tick), self.format_tick(tick))))
+        };
+        let are_apart = |ticks: &Vec<(f64, String)>| {
+            ticks.windows(2).all(|it| it[1].0 - it[0].0 >= (room(&it[0].1) + room(&it[1].1)) / 2.0)
+        };
+        (1..=10).rev().map(at_most).find(are_apart).unwrap_or_default()
+    }
+
+    /// Grid lines down a plot of this height, and below it their labels, which stay within `room`.
+    pub fn draw_across(&self, plot: &mut Drawing, height: f64, room: Range<f64>) {
+        let ticks = self.ticks(|label| font::width(label) + 9.0);
+        let lines = ticks.iter().map(|&(x, _)| vec![(x, 0.0), (x, height + 2.0)]);
+        plot.lines(lines, Paint::stroke(GRID, 0.8));
+        for (x, label) in &ticks {
+            let half = font::width(label) / 2.0;
+            let x = x.min(room.end - half).max(room.start + half);
+            plot.text((x, height + 2.0 + LINE_HEIGHT / 2.0), label, CENTRED);
+        }
     }
 
     fn round_ticks(&self, most: usize) -> Vec<f64> {
         let (size, _) = self.quantity.unit.magnitude(self.high);
         let scaled = RangedCoordf64::from(self.low / size..self.high / size);
-        scaled.key_points(most).into_iter().map(|tick| tick * size).collect()
+        let ticks = scaled.key_points(most).into_iter().map(|tick| tick * size);
+        ticks
+            .filter(|&tick| self.quantity.unit != Unit::Share || tick < 1.001 || self.high > 1.2)
+            .collect()
     }
 
     fn logarithmic_ticks(&self, most: usize) -> Vec<f64> {
         let decades = self.low.log10().floor() as i32..=self.high.log10().ceil() as i32;
         let ticks_at = |steps: &[f64]| -> Vec<f64> {
             let all = decades.clone().flat_map(|d| steps.iter().map(move |s| s * 10f64.powi(d)));
-            all.filter(|tick| self.range().contains(tick)).collect()
+            all.filter(|&tick| self.covers(tick)).collect()
         };
         match ticks_at(&[1.0, 2.0, 5.0]) {
             ticks if ticks.len() < 3 => self.round_ticks(most),
             ticks if ticks.len() <= most => ticks,
-            _ => ticks_at(&[1.0]),
+            ticks => Some(ticks_at(&[1.0])).filter(|it| it.len() > 1).unwrap_or(ticks),
         }
     }
-}
 
-impl Ranged for Scale<'_> {
-    type FormatOption = NoDefaultFormatting;
-    type ValueType = f64;
-
-    fn map(&self, value: &f64, (from, to): (i32, i32)) -> i32 {
-        let warp = |value: f64| if self.quantity.logarithmic { value.ln() } else { value };
-        // Clamping keeps the end of a wide interval on the chart.
-        let share = (warp(value.clamp(self.low, self.high)) - warp(self.low))
-            / (warp(self.high) - warp(self.low));
-        from + (share * f64::from(to - from)).round() as i32
-    }
-
-    fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
-        let most = hint.max_num_points();
-        if most == 0 {
-            return Vec::new();
-        }
+    fn key_points(&self, most: usize) -> Vec<f64> {
         let given = self.quantity.ticks.iter().map(|tick| tick.0);
         let ticks = match (self.quantity.ticks.is_empty(), self.quantity.logarithmic) {
-            (false, _) => given.filter(|tick| self.range().contains(tick)).collect(),
+            (false, _) => given.filter(|&tick| self.covers(tick)).collect(),
             (true, true) => self.logarithmic_ticks(most),
             (true, false) => self.round_ticks(most),
         };
@@ -126,17 +169,11 @@ impl Ranged for Scale<'_> {
         ticks.into_iter().step_by(step).collect()
     }
 
-    fn range(&self) -> Range<f64> {
-        self.low..self.high
-    }
-}
-
-impl ValueFormatter<f64> for Scale<'_> {
-    fn format_ext(&self, value: &f64) -> String {
-        match self.quantity.ticks.iter().find(|tick| tick.0 == *value) {
+    pub fn format_tick(&self, value: f64) -> String {
+        match self.quantity.ticks.iter().find(|tick| tick.0 == value) {
             Some((_, label)) => label.clone(),
-            None if *value == 0.0 => "0".into(),
-            None => self.quantity.unit.format_tick(*value),
+            None if value == 0.0 => "0".into(),
+            None => self.quantity.unit.format_tick(value),
         }
     }
 }

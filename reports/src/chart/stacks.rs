@@ -1,111 +1,140 @@
 //! Bars that are cut into named parts, in one or more panels under a shared legend.
 
-use plotters::prelude::*;
-use plotters::style::text_anchor::HPos;
-
-use super::canvas::{self, ALERT, Canvas, Drawn, INK, LINE_HEIGHT, text};
-use super::dots::{AXIS_HEIGHT, ROW_HEIGHT, draw_ticks};
-use super::palette::part_color;
+use super::drawing::{Drawing, INK, Label, PAPER, Paint, Point};
+use super::palette::category_color;
+use super::rows::{self, Rows, Words};
 use super::scale::Scale;
-use super::{Chart, Quantity, data_row, data_table};
+use super::{Chart, Layout, Quantity, data_row, data_table};
+use crate::page::Color;
 use crate::stats::Estimate;
 use crate::table::Table;
 
-const CAPTION_WIDTH: i32 = 76;
+const HALF_HEIGHT: f64 = 6.5;
+/// The slopes of the lines with which a part is hatched in print. An endless one is upright.
+const HATCHINGS: [&[f64]; 6] = [&[], &[1.0], &[f64::INFINITY], &[-1.0], &[0.0], &[1.0, -1.0]];
 
 /// Its parts from left to right, or the few words that stand in its place.
 pub type Bar = Result<Vec<(String, Estimate)>, String>;
 
 pub struct Stacks {
-    pub quantity: Quantity,
-    pub rows: Vec<String>,
-    /// Each title, with a bar for each row.
-    pub panels: Vec<(String, Vec<Bar>)>,
+    quantity: Quantity,
+    rows: Vec<Label>,
+    panels: Vec<(Label, Vec<Bar>)>,
+    /// The names of the parts, as they first appear. The first is drawn in grey.
+    legend: Vec<String>,
 }
 
 impl Stacks {
-    /// The names of the parts, as they first appear. The first is drawn in grey.
-    fn legend(&self) -> Vec<&str> {
-        let mut names = Vec::new();
-        for (name, _) in self.panels.iter().flat_map(|(_, bars)| bars).flatten().flatten() {
-            if !names.contains(&&**name) {
-                names.push(&**name);
+    /// Each panel has a title, and a bar for each row.
+    pub fn new(quantity: Quantity, rows: Vec<Label>, panels: Vec<(Label, Vec<Bar>)>) -> Self {
+        let mut legend = Vec::new();
+        for (name, _) in panels.iter().flat_map(|(_, bars)| bars).flatten().flatten() {
+            if !legend.contains(name) {
+                legend.push(name.clone());
             }
         }
-        names
+        Self { quantity, rows, panels, legend }
+    }
+}
+
+fn total(parts: &[(String, Estimate)]) -> f64 {
+    parts.iter().map(|part| part.1.value).sum()
+}
+
+/// In print, no two of the first 24 parts have both the same lightness and the same hatching.
+fn draw_part(onto: &mut Drawing, (left, right): (f64, f64), place: usize, layout: &Layout) {
+    let corners = ((left, -HALF_HEIGHT), (right, HALF_HEIGHT));
+    let Some(place) = place.checked_sub(1) else {
+        return onto.rectangle(corners.0, corners.1, Paint::fill(Color::pair(0xD6D6D6, 0x565B64)));
+    };
+    let color = category_color(place);
+    if !layout.is_print {
+        return onto.rectangle(corners.0, corners.1, Paint::fill(color));
+    }
+    let (fill, lines) = match (place % HATCHINGS.len() + place / HATCHINGS.len()) % 4 {
+        0 => (color.with_luminance(0.03), PAPER),
+        1 => (color.with_luminance(0.4), INK),
+        2 => (color.with_luminance(0.15), PAPER),
+        _ => (PAPER, INK),
+    };
+    onto.rectangle(corners.0, corners.1, Paint { fill: Some(fill), ..Paint::stroke(INK, 0.4) });
+    let hatching = HATCHINGS[place % HATCHINGS.len()].iter();
+    onto.lines(hatching.flat_map(|&slope| hatch(left, right, slope)), Paint::stroke(lines, 0.7));
+}
+
+fn hatch(left: f64, right: f64, slope: f64) -> Vec<Vec<Point>> {
+    if slope == 0.0 {
+        return [-3.25, 0.0, 3.25].map(|y| vec![(left, y), (right, y)]).into();
+    }
+    let reach = HALF_HEIGHT / slope.abs();
+    let middles = (0..).map(|n| left - reach + 2.0 + 4.0 * f64::from(n));
+    let line = |middle: f64| match slope.is_finite() {
+        true => [(middle - reach).max(left), (middle + reach).min(right)]
+            .map(|x| (x, (middle - x) * slope)),
+        false => [(middle, -HALF_HEIGHT), (middle, HALF_HEIGHT)],
+    };
+    middles.take_while(|&middle| middle < right + reach).map(|it| line(it).into()).collect()
+}
+
+impl Rows for Stacks {
+    const PLOT_HEIGHT: f64 = 2.0 * HALF_HEIGHT + 2.0;
+
+    fn labels(&self) -> Vec<Label> {
+        self.rows.clone()
     }
 
-    fn draw_panel(&self, area: &Canvas, bars: &[Bar], legend: &[&str], width: i32) -> Drawn {
-        let total = |parts: &Vec<(String, Estimate)>| parts.iter().map(|it| it.1.value).sum();
-        let scale = Scale::fitting(&self.quantity, bars.iter().flatten().map(total));
-        let x = |value: f64| scale.map(&value, (0, width));
-        draw_ticks(area, &scale, 60, (width, ROW_HEIGHT * bars.len() as i32))?;
-        for (y, bar) in (ROW_HEIGHT / 2..).step_by(ROW_HEIGHT as usize).zip(bars) {
-            let parts = match bar {
-                Ok(parts) => parts,
-                Err(note) => {
-                    area.draw_text(note, &text(&ALERT, HPos::Left), (4, y))?;
-                    continue;
-                }
-            };
-            let mut end = 0.0;
-            for (name, part) in parts {
-                let color = part_color(legend.iter().position(|it| it == name).unwrap_or(0));
-                let (left, right) = (x(end), x(end + part.value));
-                if left < right {
-                    area.draw(&Rectangle::new([(left, y - 7), (right, y + 7)], color.filled()))?;
-                }
-                end += part.value;
-            }
-            let caption = self.quantity.unit.format(end);
-            area.draw_text(&caption, &text(&INK, HPos::Left), (x(end) + 6, y))?;
+    fn titles(&self) -> Vec<&Label> {
+        self.panels()
+    }
+
+    fn words(&self, panel: usize, row: usize) -> Words {
+        match &self.panels[panel].1[row] {
+            Ok(parts) => Words::Caption(self.quantity.unit.format(total(parts))),
+            Err(note) => Words::Note(note.clone()),
         }
-        Ok(())
+    }
+
+    fn scale(&self, panel: usize) -> Scale<'_> {
+        Scale::fitting(&self.quantity, self.panels[panel].1.iter().flatten().map(|it| total(it)))
+    }
+
+    fn draw_row(&self, panel: usize, row: usize, scale: &Scale, layout: &Layout) -> Drawing {
+        let (mut bar, mut end) = (Drawing::default(), 0.0);
+        for (name, part) in self.panels[panel].1[row].iter().flatten() {
+            let tip = format!("{}: {}", self.rows[row].text, self.quantity.format(*part));
+            let mut drawing = Drawing { tip: Some(tip), ..Drawing::of_series(name) };
+            let place = self.legend.iter().position(|it| it == name).unwrap_or(0);
+            draw_part(&mut drawing, (scale.at(end), scale.at(end + part.value)), place, layout);
+            end += part.value;
+            bar.add(drawing);
+        }
+        bar
     }
 }
 
 impl Chart for Stacks {
-    fn to_svg(&self, title: &str) -> String {
-        let legend = self.legend();
-        let left = canvas::widest(&self.rows) + 12;
-        let columns = self.panels.len().clamp(1, 2);
-        let plot_width = [560, 360][columns - 1];
-        let panel_width = plot_width + CAPTION_WIDTH;
-        let entry_width = canvas::widest(&legend) + 28;
-        let width = (left + panel_width * columns as i32).max(entry_width);
-        let per_line = width / entry_width;
-        let legend_height = (legend.len() as i32 + per_line - 1) / per_line * LINE_HEIGHT + 10;
-        let top = canvas::heading_height(self.panels.iter().map(|(title, _)| title), plot_width);
-        let panel_height = top + ROW_HEIGHT * self.rows.len() as i32 + AXIS_HEIGHT;
-        let bottom = legend_height + panel_height * self.panels.len().div_ceil(columns) as i32;
-        canvas::render(title, (width, bottom + LINE_HEIGHT), |canvas| {
-            for (place, name) in (0..).zip(&legend) {
-                let (x, y) = (place % per_line * entry_width, place / per_line * LINE_HEIGHT + 6);
-                let color = part_color(place as usize).filled();
-                canvas.draw(&Rectangle::new([(x, y - 6), (x + 14, y + 5)], color))?;
-                canvas.draw_text(name, &text(&INK, HPos::Left), (x + 20, y))?;
-            }
-            let bands = self.panels.chunks(columns);
-            for (y, band) in (legend_height..).step_by(panel_height as usize).zip(bands) {
-                for (row, label) in (0..).zip(&self.rows) {
-                    let position = (left - 12, y + top + ROW_HEIGHT * row + ROW_HEIGHT / 2);
-                    canvas.draw_text(label, &text(&INK, HPos::Right), position)?;
-                }
-                for (x, (title, bars)) in (left..).step_by(panel_width as usize).zip(band) {
-                    canvas::draw_heading(canvas, title, (x, y), plot_width)?;
-                    self.draw_panel(&canvas.margin(y + top, 0, x, 0), bars, &legend, plot_width)?;
-                }
-            }
-            let centre = ((left + width - CAPTION_WIDTH) / 2, bottom + 4);
-            canvas.draw_text(&self.quantity.caption(), &text(&INK, HPos::Center), centre)
-        })
+    fn panels(&self) -> Vec<&Label> {
+        self.panels.iter().map(|(title, _)| title).collect()
+    }
+
+    fn keys(&self, layout: &Layout) -> Vec<Drawing> {
+        let key = |(place, name): (usize, &String)| {
+            let mut symbol = Drawing::default();
+            draw_part(&mut symbol, (-10.0, 12.0), place, layout);
+            layout.key(Drawing::of_series(name), name, symbol)
+        };
+        self.legend.iter().enumerate().map(key).collect()
+    }
+
+    fn bands(&self, layout: &Layout) -> Vec<Drawing> {
+        rows::bands(self, layout)
     }
 
     fn data(&self) -> Table {
         let (mut table, unit) = (data_table(&["panel", "row", "part"]), self.quantity.unit);
         for (title, bars) in &self.panels {
             for (label, bar) in self.rows.iter().zip(bars) {
-                let row = |part: &str, datum| data_row(&[title, label, part], &datum, unit);
+                let row = |part: &str, it| data_row(&[&title.text, &label.text, part], &it, unit);
                 match bar {
                     Ok(parts) => table.rows.extend(parts.iter().map(|it| row(&it.0, Ok(it.1)))),
                     Err(note) => table.rows.push(row("", Err(note.clone()))),

@@ -6,6 +6,7 @@ use somlab_results::{Experiment, Part};
 use super::condition::Condition;
 use super::measure::{Figure, Measure};
 use super::range::Range;
+use crate::units::Unit;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -42,6 +43,8 @@ pub struct Claim {
 pub struct Test {
     pub name: String,
     pub published: String,
+    /// `published` as a number, or as the two ends of a range, in the unit of `holds`.
+    pub published_value: Option<Published>,
     /// The title of the part whose workloads are judged; by default the first.
     pub part: Option<String>,
     pub of: Figure,
@@ -57,6 +60,13 @@ pub struct Test {
     pub holds: Range,
     /// Where the effect still points the published way.
     pub direction: Option<Range>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(untagged, expecting = "a number, or a list of two")]
+pub enum Published {
+    Value(f64),
+    Range(f64, f64),
 }
 
 /// A part of the claim that no experiment here can test, as for lack of its contestant.
@@ -144,6 +154,21 @@ impl Test {
         Some(work(Measure { of: &of, over: Some(&over), ..self.measure() }))
     }
 
+    /// The ends of the published figure, if it has one. Words such as `1.2×` need no `published_value`.
+    pub(super) fn published_range(&self) -> Option<(f64, f64)> {
+        let written = || {
+            let unit = self.measure().unit();
+            let (size, suffix) = unit.magnitude(1.0);
+            let number = self.published.strip_suffix(suffix)?.parse::<f64>().ok()?;
+            let is_plain = matches!(unit, Unit::Ratio | Unit::Share) && number.is_finite();
+            is_plain.then_some(Published::Value(number * size))
+        };
+        Some(match self.published_value.or_else(written)? {
+            Published::Value(value) => (value, value),
+            Published::Range(low, high) => (low, high),
+        })
+    }
+
     /// The figures at which its verdict changes.
     pub(super) fn boundaries(&self) -> Vec<f64> {
         [self.holds].into_iter().chain(self.direction).flat_map(Range::boundaries).collect()
@@ -158,6 +183,12 @@ impl Test {
             return Err("`among` needs `spread = true`, and a share above 0.5 and up to 1".into());
         }
         self.measure().check(experiment)?;
+        if self
+            .published_range()
+            .is_some_and(|(low, high)| !(low <= high && (high - low).is_finite()))
+        {
+            return Err("`published_value` must be a number, or two with the lesser first".into());
+        }
         self.check_control(experiment).map_err(|problem| format!("`control`: {problem}"))?;
         for pairing in self.measure().pairings(experiment)? {
             let check = |it: &Condition| it.check(&self.of, &pairing.workload, experiment);

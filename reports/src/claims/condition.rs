@@ -26,7 +26,7 @@ impl Condition {
         Range { at_least: self.at_least, at_most: self.at_most }
     }
 
-    fn unit(&self) -> Unit {
+    pub(super) fn unit(&self) -> Unit {
         match (&self.over, &self.of.per[..]) {
             (Some(_), _) => Unit::Ratio,
             (None, []) if is_time(&self.of.metric[0]) => Unit::Nanoseconds,

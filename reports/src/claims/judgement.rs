@@ -93,6 +93,14 @@ impl<'a> Judgement<'a> {
         tally(verdicts(self.of.claim, &self.evidence))
     }
 
+    /// Empty if there is only one.
+    pub fn tests_in_words(&self) -> String {
+        match verdicts(self.of.claim, &self.evidence).count() {
+            1 => String::new(),
+            count => format!("Of {count} tests, {}.", self.tests().join("; ")),
+        }
+    }
+
     /// With the figures of these results in it, and only if a test departs from the source.
     pub fn explanation(&self) -> Option<String> {
         let departs =

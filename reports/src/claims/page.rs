@@ -1,200 +1,192 @@
-//! One claim's section of the scoreboard's page.
+//! A claim's own page: its verdict on one set of programs, and the evidence for that.
 
 use std::path::Path;
 
 use maud::{Markup, html};
-use somlab_results::{CHARTS, Error, PAGE, Results};
+use somlab_results::{Axis, Error, PAGE, Results};
 
+use super::claim::Claim;
 use super::evidence::Evidence;
 use super::judgement::{Judgement, Reproduction, Subject};
-use super::measure::Measure;
+use super::tests_table::{PROGRAMS_COLUMN, badge, tests};
 use super::verdict::Verdict;
+use super::{CLAIM_PAGE, charts};
 use crate::analysis::{Analysis, cautions};
-use crate::chart::{Datum, Dots, DotsPanel, Quantity, Series};
-use crate::html::{chart, prose, table, write_chart};
-use crate::table::Table;
+use crate::chart::Figure;
+use crate::glossary::{self, glossary};
+use crate::html::{page, sortable_table, table, write_file};
+use crate::page::prose;
+use crate::paper::Paper;
+use crate::table::{Table, Value};
 use crate::units::{Unit, counted};
 
-const TEST_COLUMNS: [&str; 8] =
-    ["test", "published", "holds if", "programs", "ours", "control", "verdict", "to find out"];
-pub(super) const PROGRAMS_COLUMN: &str = TEST_COLUMNS[3];
-
-/// A row for each test of one claim, and for each part of it that is not tested. A test's row for
-/// outside programs follows that for its own.
-pub(super) fn tests(judgements: &[Judgement]) -> Table {
-    let first = judgements[0].of.claim;
-    let mut rows = Vec::from_iter(judgements.iter().flat_map(|judgement| {
-        judgement.evidence.iter().map(|evidence| test_row(evidence, judgement.of.subject))
-    }));
-    rows.sort_by_key(|row| first.tests.iter().position(|test| test.name == row[0]));
-    rows.extend(first.untested.iter().map(|part| {
-        let verdict = Verdict::NotTested.to_string();
-        [&*part.name, &part.published, "", "", &part.why, "", &verdict, ""].map(String::from).into()
-    }));
-    Table { rows, ..Table::new(TEST_COLUMNS) }
-}
-
-fn test_row(evidence: &Evidence, subject: Subject) -> Vec<String> {
-    let Evidence { test, control, verdict, .. } = evidence;
-    let control = control.iter().flatten().map(|&it| Unit::Ratio.format_against(it, &[1.0]));
-    vec![
-        test.name.clone(),
-        test.published.clone(),
-        test.holds.describe(test.measure().unit()),
-        subject.programs().into(),
-        evidence.figure(),
-        control.collect(),
-        verdict.to_string(),
-        evidence.advice().unwrap_or_default(),
-    ]
-}
-
-pub(super) fn badge(verdict: Verdict) -> Markup {
-    let class = match verdict {
-        Verdict::Holds => "holds",
-        Verdict::AnotherSize | Verdict::InPart => "resized",
-        Verdict::NotTested | Verdict::Inconclusive => "open",
-        Verdict::DoesNotHold => "refuted",
+/// Writes it beside the claim's results, and its charts into `out`, where the scoreboard is.
+pub(super) fn write(judgement: &Judgement, out: &Path, paper: &mut Paper) -> Result<(), Error> {
+    let Reproduction { name, subject, claim, results } = judgement.of;
+    let (folder, manifest) = (subject.folder(name), &results.manifest);
+    let processes = counted(manifest.experiment.invocations as usize, "timed process");
+    let mut numbers = 1..;
+    let mut draw = |figure: Figure, workloads: Vec<&str>| {
+        let figure = Figure { name: format!("{folder}-{}", numbers.next().unwrap_or(0)), ..figure };
+        figure.write_files(out)?;
+        let markup = figure.html_without_title("../");
+        let context = format!(
+            "From the claim {name}. Workloads: {}. Each configuration had {processes}.",
+            workloads.join(", ")
+        );
+        paper.figures.push((figure, context));
+        Ok::<_, Error>(markup)
     };
-    html! { span.verdict.(class) { (verdict) } }
+    let mut sections = Vec::new();
+    for evidence in &judgement.evidence {
+        let figures =
+            charts::of_test(evidence).into_iter().map(|it| draw(it, names(&evidence.workloads)));
+        sections.push(test(evidence, claim, results, &figures.collect::<Result<Vec<_>, _>>()?));
+    }
+    let mut observations = Vec::new();
+    for observed in &judgement.observed {
+        let chart = draw(charts::of_observation(observed), names(&observed.workloads))?;
+        observations
+            .push(html! { h3 { (observed.observation.name) ": " (observed.figure()) } (chart) });
+    }
+    let mut summary = tests(std::slice::from_ref(judgement)).without_columns_of("");
+    summary.remove_column(PROGRAMS_COLUMN);
+    // They are all about times, or repeat what a test's row says.
+    let cautions = claim.is_timed().then(|| cautions(&Analysis::new(results)));
+    let body = html! {
+        div.answer { p { (claim.statement) } p { (badge(judgement.verdict)) " " (judgement.tests_in_words()) } }
+        @if *subject == Subject::Outside {
+            p.note { "The outside programs take the place of the suite. The set-up, criteria and conditions are the same." }
+        }
+        @for note in manifest.experiment.notes.iter().chain(cautions.iter().flatten()) { p.caution { (prose(note)) } }
+        div.wrapped { (table(&summary.texts())) }
+        @for section in sections { (section) }
+        @if let Some(text) = judgement.explanation() { h2 { "What may explain it" } p { (text) } }
+        @if !observations.is_empty() { h2 { "Also measured" } }
+        @for observation in observations { (observation) }
+        h2 { "The source" }
+        (source(claim))
+        h2 { (glossary::TITLE) }
+        (glossary(manifest.experiment.parts.iter(), &manifest.terms))
+        h2 { "How it was measured" }
+        p {
+            (manifest.machine) "; " (manifest.build.profile) " build; " (processes) " for each configuration. "
+            a href=(PAGE) { "Full report" }
+        }
+        p { code { (manifest.command) } }
+    };
+    let programs = if *subject == Subject::Outside { " on the outside programs" } else { "" };
+    let page =
+        page(&format!("The claim {name}{programs}")).back(&format!("../{PAGE}"), "All claims");
+    write_file(&out.join(folder).join(CLAIM_PAGE), page.render(&body))
 }
 
-/// `judgements` are all of one claim.
-pub(super) fn section(judgements: &[Judgement], out: &Path) -> Result<Markup, Error> {
-    let first = &judgements[0];
-    let Reproduction { name, claim, .. } = first.of;
-    let has_outside = judgements.iter().any(|it| it.of.subject == Subject::Outside);
-    let mut tests = tests(judgements).without_columns_of("");
-    if !has_outside {
-        tests.remove_column(PROGRAMS_COLUMN);
-    }
-    let details = judgements.iter().map(|it| details(it, out)).collect::<Result<Vec<_>, _>>()?;
-    Ok(html! {
-        h2 id=(name) { (name) @if first.of.subject == Subject::Own { " " (badge(first.verdict)) } }
-        p { (claim.statement) }
-        div.wrapped { (table(&tests)) }
+fn names<T>(workloads: &[(String, T)]) -> Vec<&str> {
+    workloads.iter().map(|(name, _)| name.as_str()).collect()
+}
+
+pub(super) fn source(claim: &Claim) -> Markup {
+    html! {
         dl {
             dt { "Source" } dd { (claim.source) }
             @if let Some(place) = &claim.place { dt { "Place in the source" } dd { (place) } }
             dt { "Measured there on" } dd { (claim.measured_on) }
             dt { "How our set-up differs" } dd { (claim.differences) }
         }
-        @for (judgement, details) in judgements.iter().zip(details) {
-            @if judgement.of.subject == Subject::Outside {
-                h3 { (name) " on the outside programs " (badge(judgement.verdict)) }
-                p.note { "They take the place of the suite. The set-up, criteria and conditions are the same." }
-            }
-            (details)
-        }
-    })
+    }
 }
 
-/// What was found on one set of programs.
-fn details(judgement: &Judgement, out: &Path) -> Result<Markup, Error> {
-    let Reproduction { name, subject, claim, results: Results { manifest, .. } } = judgement.of;
-    let folder = subject.folder(name);
-    let mut number = 0;
-    let mut draw = |title: &str, dots: Dots, guide: &str| {
-        number += 1;
-        let stem = format!("{CHARTS}/{folder}-{number}");
-        Ok(chart(&stem, title, &write_chart(out, &stem, title, &dots)?, guide, &manifest.command))
-    };
-    let mut charts = Vec::new();
-    for evidence in &judgement.evidence {
-        let Evidence { test, workloads, overall, .. } = evidence;
-        // A spread's boundaries are not those of the workloads' own figures.
-        let boundaries = if test.spread { Vec::new() } else { test.boundaries() };
-        let dots = dots(test.measure(), workloads, overall, boundaries);
-        charts.extend([draw(&test.name, dots, &guide(evidence))?, conditions(evidence)]);
-    }
-    for observed in &judgement.observed {
-        let observation = observed.observation;
-        let dots = dots(observation.measure(), &observed.workloads, &observed.overall, Vec::new());
-        charts.push(draw(&observation.name, dots, "This figure gets no verdict.")?);
-    }
-    // They are all about times, or repeat what a test's row says.
-    let cautions = claim.is_timed().then(|| cautions(&Analysis::new(&judgement.of.results)));
-    Ok(html! {
-        dl {
-            @if !judgement.observed.is_empty() { dt { "Also measured" } }
-            @for observed in &judgement.observed {
-                dd { (observed.observation.name) ": " (observed.figure()) }
-            }
-            @if let Some(text) = judgement.explanation() { dt { "What may explain it" } dd { (text) } }
-        }
-        @for caution in cautions.iter().flatten() { p.caution { (prose(caution)) } }
+fn test(evidence: &Evidence, claim: &Claim, results: &Results, charts: &[Markup]) -> Markup {
+    html! {
+        h2 { (evidence.test.name) }
+        p { (badge(evidence.verdict)) " " (reasoning(evidence, claim)) }
         @for chart in charts { (chart) }
-        p.note {
-            (manifest.machine) "; " (manifest.build.profile) " build; "
-            (counted(manifest.experiment.invocations as usize, "timed process")) " for each configuration. "
-            a href={ (folder) "/" (PAGE) } { "Full report" }
+        @if let Some(text) = comparison(evidence, results) { p.note { (prose(&text)) } }
+        @if !evidence.conditions.is_empty() {
+            h3 { "The conditions under which it applies" }
+            div.wrapped { (sortable_table(&conditions(evidence))) }
         }
-    })
+    }
 }
 
-fn guide(Evidence { test, control, .. }: &Evidence) -> String {
-    let unit = test.measure().unit();
-    let mut guide = format!("Holds at {}.", test.holds.describe(unit));
-    if let Some(direction) = test.direction {
-        guide += &format!(" It points the published way at {}.", direction.describe(unit));
+/// How the verdict follows from the figure.
+fn reasoning(evidence: &Evidence, claim: &Claim) -> String {
+    let Evidence { test, overall, control, verdict, .. } = evidence;
+    let (unit, figure) = (test.measure().unit(), evidence.figure());
+    let Ok(estimate) = overall else { return format!("There is no figure: {figure}.") };
+    let it = if estimate.interval.is_some() { "Its whole interval lies" } else { "That lies" };
+    let holds = format!("the range that counts as holding, {}", test.holds.describe(unit));
+    let direction =
+        test.direction.map(|it| format!("the published direction, {}", it.describe(unit)));
+    let outside = format!("{it} outside {}.", direction.as_ref().unwrap_or(&holds));
+    let mut text = format!("Published: {}. Measured here: {figure}. ", test.published);
+    text += &match verdict {
+        Verdict::Holds => format!("{it} inside {holds}."),
+        Verdict::AnotherSize => {
+            format!("{it} outside {holds}, but in {}.", direction.unwrap_or_default())
+        }
+        Verdict::NotTested if claim.is_sampled => {
+            format!("{outside} But these programs are too few to refute it.")
+        }
+        Verdict::DoesNotHold | Verdict::NotTested | Verdict::InPart => outside,
+        Verdict::Inconclusive => {
+            let why = match estimate.interval {
+                None => "One process leaves the noise unknown".into(),
+                Some(ends) => {
+                    let crossed =
+                        test.boundaries().into_iter().filter(|it| (ends.0..=ends.1).contains(it));
+                    let mut crossed = Vec::from_iter(crossed.map(|it| unit.format_exactly(it)));
+                    crossed.dedup();
+                    format!(
+                        "Its interval includes {}, where the verdict changes",
+                        crossed.join(" and ")
+                    )
+                }
+            };
+            format!("{why}: {}.", evidence.advice().unwrap_or_default())
+        }
+    };
+    if let Some(Ok(control)) = control {
+        let ratio = Unit::Ratio.format_against(*control, &[1.0]);
+        text += &format!(" The control, of two configurations that do the same work, is {ratio}.");
+        if control.excludes(1.0) {
+            text +=
+                " The control told equal work apart, so the mean's interval is widened by as much.";
+        }
     }
-    if control.iter().flatten().any(|control| control.excludes(1.0)) {
-        guide +=
-            " The control told equal work apart, so the mean's interval is widened by as much.";
-    }
-    guide
+    text
+}
+
+/// Which metric of which configurations the figure is.
+fn comparison(Evidence { test, .. }: &Evidence, results: &Results) -> Option<String> {
+    let pairing = test.measure().pairings(&results.manifest.experiment).ok()?.into_iter().next()?;
+    let describe = |figure: &super::Figure, of: &somlab_results::Configuration| {
+        let per = if figure.per.is_empty() {
+            String::new()
+        } else {
+            format!(" per `{}`", figure.per.join(" + "))
+        };
+        let axes = Axis::ALL
+            .into_iter()
+            .filter(|&it| it != Axis::Vm && (it != Axis::Workload || figure.workload.is_some()));
+        format!("`{}`{per} under {}", figure.metric.join(" + "), of.label(&Vec::from_iter(axes)))
+    };
+    let over = test.over.as_ref().zip(pairing.over.as_ref());
+    let over = over.map(|(figure, of)| format!(", over {}", describe(figure, of)));
+    Some(format!("The figure is {}{}.", describe(&test.of, &pairing.of), over.unwrap_or_default()))
 }
 
 /// Each workload's figure for each of a test's conditions.
-fn conditions(Evidence { conditions, workloads, .. }: &Evidence) -> Markup {
+fn conditions(Evidence { conditions, workloads, .. }: &Evidence) -> Table<Value> {
     let names = conditions.iter().map(|(condition, _)| condition.describe());
-    let mut figures = Table::new(["workload".to_owned()].into_iter().chain(names));
+    let mut figures = Table::with_header(["workload".to_owned()].into_iter().chain(names));
     for (place, (workload, _)) in workloads.iter().enumerate() {
-        let cells = conditions.iter().map(|(condition, values)| match values[place] {
-            Some(value) if condition.is_met_by(value) => condition.format(value),
-            Some(value) => format!("{}, not met", condition.format(value)),
-            None => "no figure".into(),
+        let cells = conditions.iter().map(|(condition, values)| {
+            let Some(value) = values[place] else { return "no figure".into() };
+            let met = if condition.is_met_by(value) { "" } else { ", not met" };
+            Value::exact(value, condition.unit()).worded(condition.format(value) + met)
         });
-        figures.rows.push([workload.clone()].into_iter().chain(cells).collect());
+        figures.rows.push([workload.clone().into()].into_iter().chain(cells).collect());
     }
-    html! {
-        @if !conditions.is_empty() {
-            details.wrapped {
-                summary { "Applies where " (figures.header[1..].join("; ")) }
-                (table(&figures))
-            }
-        }
-    }
-}
-
-fn dots(
-    measure: Measure,
-    workloads: &[(String, Datum)],
-    overall: &Datum,
-    boundaries: Vec<f64>,
-) -> Dots {
-    let (of, unit) = (measure.of, measure.unit_of_workload());
-    let mut rows = workloads.to_vec();
-    if rows.len() != 1 && measure.spread.is_none() {
-        let mean = if unit == Unit::Ratio { "geometric mean" } else { "mean" };
-        rows.push((mean.into(), overall.clone()));
-    }
-    let quantity = match unit {
-        Unit::Ratio => Quantity::logarithmic("ratio", unit),
-        _ if of.per.is_empty() => Quantity::linear(&of.metric.join(" + "), unit),
-        _ => {
-            let [metric, per] = [&of.metric, &of.per].map(|names| names.join(" + "));
-            Quantity::linear(&format!("{metric}, over {per}"), unit)
-        }
-    };
-    Dots {
-        quantity: Quantity { boundaries, ..quantity },
-        band: None,
-        reference: (unit == Unit::Ratio).then_some(1.0),
-        rows: rows.iter().map(|(label, _)| Series::plain(label)).collect(),
-        panels: vec![DotsPanel {
-            title: String::new(),
-            marks: rows.into_iter().map(|row| row.1.into()).collect(),
-        }],
-    }
+    figures
 }

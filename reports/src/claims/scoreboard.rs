@@ -7,13 +7,17 @@ use maud::{Markup, html};
 use somlab_results::{Error, PAGE};
 
 use super::judgement::{Judgement, Reproduction, Subject};
-use super::page::{PROGRAMS_COLUMN, badge, section, tests};
+use super::tests_table::{PROGRAMS_COLUMN, badge, tests};
 use super::verdict::tally;
+use super::{CLAIM_PAGE, page};
 use crate::Written;
-use crate::html::{document, prose, refuse_results_folder, write_file};
-use crate::table::{Table, markdown_text};
+use crate::html::{self, contents, refuse_results_folder, table, write_file};
+use crate::page::prose;
+use crate::paper::{Listing, Paper};
+use crate::table::{Table, Value, latex_text, markdown_text};
 use crate::units::counted;
 
+const TITLE: &str = "Published claims, measured again";
 const LEGEND: &str = "A claim has the least favourable verdict of its tests, but holds in part if \
     one of them holds and another does not. Brackets are 95% intervals, \
     each for its own test; a figure without them comes from counts, which repeat \
@@ -32,8 +36,8 @@ pub fn write_scoreboard(reproductions: &[Reproduction], out: &Path) -> Result<Wr
     let claims = Vec::from_iter(judgements.chunk_by(|a, b| a.of.name == b.of.name));
     let subjects = BTreeSet::from_iter(reproductions.iter().map(|it| it.subject));
     let has_outside = subjects.contains(&Subject::Outside);
-    let sections: Vec<Markup> =
-        claims.iter().map(|claim| section(claim, out)).collect::<Result<_, _>>()?;
+    let mut paper = Paper { title: TITLE.into(), ..Paper::default() };
+    judgements.iter().try_for_each(|judgement| page::write(judgement, out, &mut paper))?;
     let headlines = Vec::from_iter(subjects.iter().map(|&it| headline(&judgements, it)));
     let outside = outside_programs(reproductions);
     let experiments = reproductions.iter().map(|claim| &claim.results.manifest.experiment);
@@ -43,32 +47,45 @@ pub fn write_scoreboard(reproductions: &[Reproduction], out: &Path) -> Result<Wr
         Subject::Own => "verdict",
         Subject::Outside => "on the outside programs",
     };
+    let mut values = figures(&claims);
+    if !has_outside {
+        values.remove_column(PROGRAMS_COLUMN);
+    }
+    let figures = values.texts();
+    let entries = [("claims", "The claims"), ("tests", "Every test"), ("sources", "The sources")];
+    let entries = entries.map(|(id, text)| (format!("all.{id}"), text.to_owned()));
     let body = html! {
         div.answer { @for headline in &headlines { p { (headline) } } }
         @if let Some(outside) = &outside { p { (outside) } }
         @for note in &notes { p.caution { (prose(note)) } }
-        table.scoreboard {
+        (contents(&entries))
+        (html::heading(&entries[0]))
+        div.wrapped { table.cards {
             thead { tr {
-                th { "claim" } th { "says" }
+                th { "claim" }
                 @for &subject in &subjects { th { (heading(subject)) } th { "its tests" } }
+                th { "says" }
             } }
             tbody { @for claim in &claims { (scoreboard_row(claim, &subjects)) } }
-        }
+        } }
+        (html::heading(&entries[1]))
         p.note { (LEGEND) }
+        div.wrapped { (table(&figures.without_columns_of(""))) }
         p.files { a href="scoreboard.csv" { "CSV" } a href="scoreboard.md" { "Markdown" } }
-        @for section in sections { (section) }
+        (html::heading(&entries[2]))
+        @for claim in &claims { details { summary { (claim[0].of.name) } (page::source(claim[0].of.claim)) } }
     };
     let summary = headlines.iter().chain(&outside).chain(notes).map(String::as_str);
     let summary = Vec::from_iter(summary).join("\n");
-    let mut figures = figures(&claims);
-    if !has_outside {
-        figures.remove_column(PROGRAMS_COLUMN);
-    }
     let markdown = figures.without_columns_of("").to_markdown();
-    let origin = origin(&judgements);
+    let origin = measured_on(&judgements).map(|it| markdown_text(&it) + "\n").unwrap_or_default();
     write_file(&out.join("scoreboard.csv"), &figures.to_csv())?;
     write_file(&out.join("scoreboard.md"), &format!("{summary}\n{origin}\n{markdown}"))?;
-    write_file(&out.join(PAGE), &document("Published claims, measured again", &body))?;
+    write_file(&out.join(PAGE), html::page(TITLE).render(&body))?;
+    let guide = format!("{LEGEND} {}", measured_on(&judgements).unwrap_or_default());
+    paper.tables.push(Listing::new("scoreboard", TITLE, &guide, values));
+    paper.prose.push(latex_text(&summary.replace('`', "")));
+    judgements.iter().for_each(|judgement| quote(judgement, &mut paper));
 
     let mut brief = Table::new(["claim"].into_iter().chain(subjects.iter().map(|&it| heading(it))));
     for claim in &claims {
@@ -78,7 +95,28 @@ pub fn write_scoreboard(reproductions: &[Reproduction], out: &Path) -> Result<Wr
         brief.rows.push([name].into_iter().chain(subjects.iter().map(cell)).collect());
     }
     let compared = if has_outside { side_by_side(figures).to_text() + "\n" } else { String::new() };
-    Ok(Written { page: out.join(PAGE), text: format!("{compared}{}\n{summary}", brief.to_text()) })
+    Ok(Written {
+        page: out.join(PAGE),
+        text: format!("{compared}{}\n{summary}", brief.to_text()),
+        paper,
+    })
+}
+
+/// Defines a claim's figures as macros, and says them in a paragraph.
+fn quote(judgement: &Judgement, Paper { macros, prose, .. }: &mut Paper) {
+    let name = judgement.of.subject.folder(judgement.of.name);
+    let verdict = macros.define(&format!("{name} verdict"), &judgement.verdict.to_string());
+    let mut paragraph = format!("\\textbf{{{}}}: {verdict}.", latex_text(&name));
+    for (number, evidence) in (1..).zip(&judgement.evidence) {
+        let (test, stem) = (evidence.test, format!("{name} test {number}"));
+        let verdict = macros.define(&format!("{stem} verdict"), &evidence.verdict.to_string());
+        if let Ok(estimate) = evidence.overall {
+            let figure =
+                macros.estimate(&stem, estimate, test.measure().unit(), &test.boundaries());
+            paragraph += &format!("\n{}: {figure} ({verdict}).", latex_text(&test.name));
+        }
+    }
+    prose.push(paragraph);
 }
 
 fn on<'a, 'b>(claim: &'a [Judgement<'b>], subject: Subject) -> Option<&'a Judgement<'b>> {
@@ -87,18 +125,20 @@ fn on<'a, 'b>(claim: &'a [Judgement<'b>], subject: Subject) -> Option<&'a Judgem
 
 fn scoreboard_row(claim: &[Judgement], subjects: &BTreeSet<Subject>) -> Markup {
     let of = claim[0].of;
+    let link =
+        |of: &Reproduction| format!("{}/{CLAIM_PAGE}", html::url_path(&of.subject.folder(of.name)));
     html! {
-        tr {
-            td { a href={ "#" (of.name) } { (of.name) } }
-            td { (of.claim.statement) }
+        tr id=(of.name) {
+            td { a href=(link(of)) { (of.name) } }
             @for &subject in subjects {
                 @if let Some(judgement) = on(claim, subject) {
-                    td { (badge(judgement.verdict)) }
+                    td { a.plain href=(link(judgement.of)) { (badge(judgement.verdict)) } }
                     td { (judgement.tests().join("; ")) }
                 } @else {
-                    td.note colspan="2" { (NOT_ON_THE_SUITE) }
+                    td.note { (NOT_ON_THE_SUITE) } td {}
                 }
             }
+            td { (of.claim.statement) }
         }
     }
 }
@@ -130,22 +170,20 @@ fn side_by_side(mut figures: Table) -> Table {
 }
 
 /// What a table needs beside it once it is pasted elsewhere.
-fn origin(claims: &[Judgement]) -> String {
-    let Some(manifest) = claims.first().map(|claim| &claim.of.results.manifest) else {
-        return String::new();
-    };
-    let (build, machine) = (&manifest.build, markdown_text(&manifest.machine.to_string()));
-    format!("Measured by a {} build on {machine}.\n", build.profile)
+fn measured_on(claims: &[Judgement]) -> Option<String> {
+    let manifest = &claims.first()?.of.results.manifest;
+    Some(format!("Measured by a {} build on {}.", manifest.build.profile, manifest.machine))
 }
 
 /// A row for each test.
-fn figures(claims: &[&[Judgement]]) -> Table {
+fn figures(claims: &[&[Judgement]]) -> Table<Value> {
     let mut figures = Table::default();
     for claim in claims {
         let Table { header, rows } = tests(claim);
-        let after = |first: &str, cells| [vec![first.to_owned()], cells].concat();
-        figures.header = after("claim", header);
-        figures.rows.extend(rows.into_iter().map(|cells| after(claim[0].of.name, cells)));
+        figures.header = [vec!["claim".into()], header].concat();
+        figures
+            .rows
+            .extend(rows.into_iter().map(|row| [vec![claim[0].of.name.into()], row].concat()));
     }
     figures
 }

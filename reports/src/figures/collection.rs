@@ -8,7 +8,7 @@ use somlab_results::{Axis, metric};
 
 use super::{Figure, Scope, datum, not_recorded, phases, sweep};
 use crate::analysis::{Cell, Clock, Measured};
-use crate::chart::{Datum, Quantity};
+use crate::chart::{Datum, Guide, Label, Quantity, Strip, Strips};
 use crate::stats::{CONFIDENCE, Estimate, Sample, distilled_base, geometric_mean_ratio};
 use crate::units::Unit;
 
@@ -45,7 +45,13 @@ fn estimate(sample: Option<Sample>) -> Datum {
 pub(super) fn bases<'a>(scope: &Scope<'a>, clock: Clock) -> HashMap<&'a str, Sample> {
     let mut bases = HashMap::new();
     for (_, cells) in scope.grouped(&[Axis::Workload]) {
-        let measured = cells.iter().flat_map(|cell| &cell.outcome);
+        // A collector or a heap that a reader hides still has its say in the base.
+        let is_rival = |cell: &&&Cell| {
+            let mut fixed =
+                Axis::ALL.into_iter().filter(|axis| ![Axis::Gc, Axis::Heap].contains(axis));
+            fixed.all(|axis| cell.configuration.level(axis) == cells[0].configuration.level(axis))
+        };
+        let measured = scope.unselected.iter().filter(is_rival).flat_map(|cell| &cell.outcome);
         let cost = |m: &Measured| {
             let (total, rest) = (m.time_by(clock)?.mean, m.time_outside_pauses_by(clock)?);
             Some((rest, (total, total - rest.mean)))
@@ -86,7 +92,7 @@ fn overhead(scope: &Scope, clock: Clock) -> Option<Figure> {
     let (title, guide) = match clock {
         Clock::Elapsed => (
             "Lower-bound overhead of collection",
-            "The base is the least time that any collector here spends outside pauses, so 1.2× \
+            "The base is the least time that any collector measured spends outside pauses, so 1.2× \
              means that collection, barriers and counting cost at least 20%.",
         ),
         Clock::Processor => (
@@ -104,7 +110,7 @@ fn overhead(scope: &Scope, clock: Clock) -> Option<Figure> {
         None => {
             let mut chart =
                 scope.dots(Axis::Gc, Quantity { logarithmic: true, ..quantity }, cost)?;
-            chart.reference = Some(1.0);
+            chart.guides.push(Guide::reference(1.0));
             Some(scope.figure(name, title, guide, chart))
         }
     }
@@ -193,15 +199,26 @@ fn utilization(scope: &Scope) -> Option<Figure> {
 }
 
 fn occupancy(scope: &Scope) -> Option<Figure> {
-    let points = |measured: &Measured| match measured.occupancy() {
-        samples if samples.is_empty() => vec![(0.0, Err("no pause".into()))],
-        samples => samples.into_iter().map(|(at, used)| (at, Ok(Estimate::exact(used)))).collect(),
+    let strip = |cell: &Cell| {
+        let measured = cell.outcome.as_ref().map_err(ToString::to_string)?;
+        let points = measured.occupancy();
+        points.first().ok_or("no pause")?;
+        Ok(Strip { points, is_complete: measured.has_whole_log() })
     };
-    let x = Quantity::linear("time since the first iteration began", Unit::Nanoseconds);
-    let chart = scope.lines(Axis::Gc, x, Quantity::linear("heap in use", Unit::Bytes), points)?;
-    let guide = "One process, sampled before and after each logged pause: a drop is what a pause \
-                 freed. Of very many pauses the log keeps some with the fullest and the emptiest \
-                 heap, so the line then shows the heap's range and not how often it fell.";
+    let panel =
+        |(title, cells): (Label, Vec<&Cell>)| (title, cells.into_iter().map(strip).collect());
+    let mut chart = Strips {
+        x: Quantity::linear("time since the first iteration began", Unit::Nanoseconds),
+        y: Quantity::linear("heap in use", Unit::Bytes),
+        rows: scope.all_series(&[Axis::Gc]),
+        panels: scope.labelled(&[Axis::Workload]).into_iter().map(panel).collect(),
+    };
+    chart.panels.retain(|(_, strips)| strips.iter().any(Result::is_ok));
+    chart.panels.first()?;
+    let guide = "The heap in use in one process, before and after each logged pause: a drop is what a \
+                 pause freed. The strips of a panel share a scale from zero, and each has its peak \
+                 beside it. Where pauses are too many to draw, a band reaches from the emptiest heap \
+                 to the fullest.";
     Some(scope.figure("heap-occupancy", "Heap occupancy over time", guide, chart))
 }
 

@@ -7,7 +7,7 @@ use somlab_results::Axis;
 use super::collection::{bases, over_base, overhead_noun};
 use super::{Figure, Scope, not_recorded, sweep};
 use crate::analysis::{Cell, Clock, Measured};
-use crate::chart::{Datum, Quantity};
+use crate::chart::{Datum, Label, Quantity};
 use crate::stats::{CONFIDENCE, Sample, geometric_mean_ratio};
 use crate::units::{Unit, counted, list};
 
@@ -52,7 +52,8 @@ fn mean(scope: &Scope, what: &str, quantity: Quantity, term: Term) -> Option<Fig
     // The cells of one workload stand for the systems.
     let one_panel = Scope { cells: covered[0].1.clone(), ..scope.clone() };
     let mut chart = sweep::against(&one_panel, heaps, Axis::Gc, quantity, measure)?;
-    chart.panels[0].title = format!("geometric mean of {}", counted(covered.len(), "workload"));
+    chart.panels[0].title =
+        Label::plain(format!("geometric mean of {}", counted(covered.len(), "workload")));
     let mut guide = "Lower is better; bars are 95% intervals. A collector has a point only at a \
                      size at which it ran every workload, so that all points cover the same ones."
         .to_owned();

@@ -94,8 +94,8 @@ fn percentiles(measured: &Measured, rate: Option<u32>) -> Vec<(f64, Datum)> {
 
 fn with_rates(mut chart: Lines, rates: &Rates) -> Lines {
     for panel in &mut chart.panels {
-        if let Some(rate) = rates.get(&panel.title) {
-            panel.title += &format!(" at {rate} requests/s");
+        if let Some(rate) = rates.get(&panel.title.text) {
+            panel.title.text += &format!(" at {rate} requests/s");
         }
     }
     chart

@@ -11,28 +11,28 @@ mod sweep;
 
 use somlab_results::{Axis, Manifest, Part, Strategies};
 
-use crate::analysis::{Cell, Clock, Measured, group_by};
+use crate::analysis::{Cell, Clock, Measured, Ranking, Selection, group_by};
 use crate::chart::{
-    Chart, Datum, Dots, DotsPanel, HeatMap, Lines, LinesPanel, Mark, Quantity, Series,
+    Chart, Datum, Dots, DotsPanel, Figure, HeatMap, Label, Levels, Lines, LinesPanel, Mark,
+    Quantity, Series,
 };
 
-pub struct Figure {
-    /// The stem of its file names.
-    pub name: String,
-    pub title: String,
-    /// How to read it, in a line.
-    pub guide: String,
-    pub chart: Box<dyn Chart>,
-}
-
-pub fn figures<'a>(part: &'a Part, cells: &[&'a Cell<'a>], manifest: &'a Manifest) -> Vec<Figure> {
+/// `part` has only the levels of `selection`, and `cells` are those of the whole part.
+pub fn figures<'a>(
+    part: &'a Part,
+    cells: &'a [&'a Cell<'a>],
+    selection: &'a Selection,
+    manifest: &'a Manifest,
+) -> Vec<Figure> {
     let scope = Scope {
         part,
         strategies: &manifest.strategies,
         margin: manifest.experiment.margin,
-        cells: cells.to_vec(),
+        selection,
+        unselected: cells,
+        cells: cells.iter().copied().filter(|cell| selection.admits(&cell.configuration)).collect(),
         varying: part.varying_axes(),
-        held: vec![],
+        held: Levels::default(),
     };
     let mut figures = speed::figures(&scope);
     let own = scope.without_outside_vms();
@@ -59,16 +59,23 @@ struct Scope<'a> {
     part: &'a Part,
     strategies: &'a Strategies,
     margin: f64,
+    selection: &'a Selection,
+    /// All of the part, from which rankings are made.
+    unselected: &'a [&'a Cell<'a>],
     cells: Vec<&'a Cell<'a>>,
     /// The axes, besides the workload, along which the cells differ.
     varying: Vec<Axis>,
     /// The levels that were picked from axes that the figure does not show.
-    held: Vec<String>,
+    held: Levels,
 }
 
 impl<'a> Scope<'a> {
     fn varies(&self, axis: Axis) -> bool {
         self.varying.contains(&axis)
+    }
+
+    fn ranking(&self, axes: &[Axis]) -> Ranking<'a> {
+        self.selection.rank(self.unselected, axes, self.margin)
     }
 
     fn without_outside_vms(&self) -> Self {
@@ -96,7 +103,7 @@ impl<'a> Scope<'a> {
             };
             let levels = group_by(scope.cells.clone(), |cell| cell.configuration.level(axis));
             if let Some((level, cells)) = levels.into_iter().rev().max_by_key(merit) {
-                scope.held.push(axis.describe(level));
+                scope.held.0.push((axis, level.into()));
                 scope.cells = cells;
             }
         }
@@ -119,28 +126,30 @@ impl<'a> Scope<'a> {
         group_by(self.cells.iter().copied(), |cell| cell.configuration.label(axes))
     }
 
-    fn series(&self, label: &str, cell: &Cell, axes: &[Axis], place: usize) -> Series {
-        let strategy = axes.iter().find(|axis| matches!(axis, Axis::Dispatch | Axis::Gc));
-        let axis = *strategy.unwrap_or(&axes[0]);
-        // A chart of native code leaves the interpreter out, which must not shift the colours.
-        let listed = self.part.tier.iter().position(|tier| *tier == cell.configuration.tier);
-        let place = listed.filter(|_| axis == Axis::Tier).unwrap_or(place);
-        Series::new(label, &cell.configuration, axis, place, self.strategies)
+    /// The same groups, as the panels or rows of a chart.
+    fn labelled(&self, axes: &[Axis]) -> Vec<(Label, Vec<&'a Cell<'a>>)> {
+        let label =
+            |(_, cells): (_, Vec<&'a Cell>)| (Label::of(&cells[0].configuration, axes), cells);
+        self.grouped(axes).into_iter().map(label).collect()
+    }
+
+    fn series(&self, cell: &Cell, axes: &[Axis], place: usize) -> Series {
+        Series::new(&cell.configuration, axes, place, self.strategies)
     }
 
     fn all_series(&self, axes: &[Axis]) -> Vec<Series> {
         let groups = self.grouped(axes).into_iter().enumerate();
-        groups.map(|(place, (label, cells))| self.series(&label, cells[0], axes, place)).collect()
+        groups.map(|(place, (_, cells))| self.series(cells[0], axes, place)).collect()
     }
 
     /// A row for each level of `axis` and a panel for everything else. `None` if all are empty.
     fn dots(&self, axis: Axis, quantity: Quantity, datum: impl Fn(&Cell) -> Datum) -> Option<Dots> {
-        let panel = |(title, cells): (String, Vec<&Cell>)| DotsPanel {
+        let panel = |(title, cells): (Label, Vec<&Cell>)| DotsPanel {
             title,
             marks: cells.into_iter().map(|cell| datum(cell).into()).collect(),
         };
         let panels: Vec<_> =
-            self.grouped(&self.axes_besides(&[axis])).into_iter().map(panel).collect();
+            self.labelled(&self.axes_besides(&[axis])).into_iter().map(panel).collect();
         let shows_something = panels
             .iter()
             .flat_map(|panel| &panel.marks)
@@ -148,8 +157,7 @@ impl<'a> Scope<'a> {
             .any(|e| e.value > 0.0);
         shows_something.then(|| Dots {
             quantity,
-            reference: None,
-            band: None,
+            guides: Vec::new(),
             rows: self.all_series(&[axis]),
             panels,
         })
@@ -162,12 +170,13 @@ impl<'a> Scope<'a> {
         quantity: Quantity,
         measure: fn(&Measured) -> Datum,
     ) -> Option<HeatMap> {
-        let row = |(workload, cells): (String, Vec<&Cell>)| {
+        let row = |(workload, cells): (Label, Vec<&Cell>)| {
             (workload, Vec::from_iter(cells.iter().map(|cell| Mark::from(datum(cell, measure)))))
         };
-        let rows: Vec<_> = self.grouped(&[Axis::Workload]).into_iter().map(row).collect();
+        let rows: Vec<_> = self.labelled(&[Axis::Workload]).into_iter().map(row).collect();
         rows.iter().flat_map(|(_, marks)| marks).find(|mark| mark.datum.is_ok())?;
-        Some(HeatMap { quantity, reversed: false, columns: self.part.levels(axis).into(), rows })
+        let columns = self.labelled(&[axis]).into_iter().map(|(label, _)| label).collect();
+        Some(HeatMap { quantity, reversed: false, columns, rows })
     }
 
     /// A line for each level of `axis` and a panel for everything else. Panels with no line to
@@ -183,21 +192,20 @@ impl<'a> Scope<'a> {
             Ok(measured) => points(measured),
             Err(gap) => vec![(0.0, Err(gap.to_string()))],
         };
-        let panel = |(title, cells): (String, Vec<&Cell>)| LinesPanel {
+        let panel = |(title, cells): (Label, Vec<&Cell>)| LinesPanel {
             title,
             lines: cells.into_iter().map(line).collect(),
         };
-        let panels = self.grouped(&self.axes_besides(&[axis])).into_iter().map(panel);
+        let panels = self.labelled(&self.axes_besides(&[axis])).into_iter().map(panel);
         Lines { x, y, series: self.all_series(&[axis]), panels: panels.collect() }
             .without_empty_panels()
     }
 
     fn figure(&self, name: &str, title: &str, guide: &str, chart: impl Chart + 'static) -> Figure {
-        let title = match &self.held[..] {
-            [] => title.into(),
-            held => format!("{title} ({})", held.join(", ")),
-        };
-        Figure { name: name.into(), title, guide: guide.into(), chart: Box::new(chart) }
+        let held = Vec::from_iter(self.held.0.iter().map(|(axis, level)| axis.describe(level)));
+        let title =
+            if held.is_empty() { title.into() } else { format!("{title} ({})", held.join(", ")) };
+        Figure { held: self.held.clone(), ..Figure::new(name, &title, guide, chart) }
     }
 }
 

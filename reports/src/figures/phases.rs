@@ -4,7 +4,7 @@ use somlab_results::{Axis, metric};
 
 use super::{Figure, Scope, datum, not_recorded};
 use crate::analysis::{Cell, Measured, group_by};
-use crate::chart::{Bar, Dots, DotsPanel, Mark, Quantity, Stacks};
+use crate::chart::{Bar, Dots, DotsPanel, Label, Mark, Quantity, Stacks};
 use crate::units::Unit;
 
 /// Pauses and the work between them. `None` if that would only repeat the time in pauses.
@@ -30,16 +30,15 @@ pub(super) fn time_by_phase(scope: &Scope) -> Option<Figure> {
         parts.first().ok_or_else(not_recorded)?;
         Ok(parts.into_iter().map(|(name, time)| (name, time.estimate())).collect())
     };
-    let panel =
-        |(title, cells): (String, Vec<&Cell>)| (title, cells.into_iter().map(bar).collect());
-    let chart = Stacks {
-        quantity: Quantity::linear("time per iteration", Unit::Nanoseconds),
-        rows: scope.grouped(&[Axis::Gc]).into_iter().map(|(gc, _)| gc).collect(),
-        panels: scope.grouped(&[Axis::Workload]).into_iter().map(panel).collect(),
-    };
+    let panel = |(title, cells): (Label, Vec<&Cell>)| (title, cells.into_iter().map(bar).collect());
+    let chart = Stacks::new(
+        Quantity::linear("time per iteration", Unit::Nanoseconds),
+        scope.labelled(&[Axis::Gc]).into_iter().map(|(gc, _)| gc).collect(),
+        scope.labelled(&[Axis::Workload]).into_iter().map(panel).collect(),
+    );
     let guide = "Shorter is faster. The program's part includes the barriers, counts and \
-                 allocation that run in line, so it differs between collectors. The chart's data \
-                 has each part's interval, and `tables/phases.csv` has every heap size.";
+                 allocation that run in line, so it differs between collectors. The bars are means, \
+                 and the chart's data has each part's 95% interval.";
     let title = "Time of the program and of each phase of its collector";
     Some(scope.figure("time-by-phase", title, guide, chart))
 }
@@ -52,13 +51,14 @@ pub(super) fn phases(scope: &Scope) -> Option<Figure> {
         let mut names = Vec::from_iter(group_by(names, |name| *name).into_iter().map(|g| g.0));
         names.sort_by_key(|&name| (metric::phase(name).is_none(), name));
         for name in names {
-            let label = format!("{gc}: {}", metric::timer_label(name)?);
-            rows.push(scope.series(&label, cells[0], &[Axis::Gc], place));
+            let mut row = scope.series(cells[0], &[Axis::Gc], place);
+            row.label.text = format!("{gc}: {}", metric::timer_label(name)?);
+            rows.push(row);
             timers.push((gc.clone(), name));
         }
     }
     rows.first()?;
-    let panel = |(title, cells): (String, Vec<&Cell>)| {
+    let panel = |(title, cells): (Label, Vec<&Cell>)| {
         let mark = |(gc, name): &(String, &str)| {
             let time =
                 |m: &Measured| Ok(m.per_iteration(name).ok_or_else(not_recorded)?.estimate());
@@ -69,10 +69,9 @@ pub(super) fn phases(scope: &Scope) -> Option<Figure> {
     };
     let chart = Dots {
         quantity: Quantity::linear("time per iteration", Unit::Nanoseconds),
-        reference: None,
-        band: None,
+        guides: Vec::new(),
         rows,
-        panels: scope.grouped(&[Axis::Workload]).into_iter().map(panel).collect(),
+        panels: scope.labelled(&[Axis::Workload]).into_iter().map(panel).collect(),
     };
     let guide = "Further left is less; bars are 95% intervals. A phase is a part of the pauses. \
                  Work between pauses is estimated from a sample of its calls, and work on a \

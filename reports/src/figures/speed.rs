@@ -5,12 +5,13 @@ use std::collections::HashMap;
 use somlab_results::Axis;
 
 use super::{Figure, Scope, datum, not_recorded, processor_time};
-use crate::analysis::{Cell, Entry, Measured, Ranking, Standing, advice, group_by};
-use crate::chart::{Dots, DotsPanel, HeatMap, Mark, Quantity};
+use crate::analysis::{
+    Cell, Entry, Measured, Ranking, Selection, Standing, advice, group_by, pairs_among,
+};
+use crate::chart::{Dots, DotsPanel, Guide, HeatMap, Label, Mark, Quantity};
 use crate::stats::{Estimate, Judge};
-use crate::units::{Unit, counted};
+use crate::units::Unit;
 
-const RELATIVE_TIME: &str = "time, as a multiple of the lowest";
 /// The rows and columns of each heat map.
 const PAIRS: [[Axis; 2]; 3] =
     [[Axis::Dispatch, Axis::Gc], [Axis::Dispatch, Axis::Tier], [Axis::Gc, Axis::Tier]];
@@ -31,9 +32,9 @@ pub(super) fn figures(scope: &Scope) -> Vec<Figure> {
 /// Each entry with its mark, fastest first. `None` if none is ranked.
 fn marks<'r, 'a>(ranking: &'r Ranking<'a>) -> Option<Vec<(&'r Entry<'a>, Mark)>> {
     let standings = ranking.standings();
-    standings.first().filter(|(_, standing)| *standing == Standing::Lowest)?;
+    ranking.reference()?;
     let mark = |standing| match standing {
-        Standing::Lowest => Ok(Estimate::exact(1.0)).into(),
+        Standing::Reference => Ok(Estimate::exact(1.0)).into(),
         Standing::Compared(contrast) => Mark::from(contrast),
         Standing::Unranked(gap) => Err(gap.to_string()).into(),
     };
@@ -44,96 +45,103 @@ fn judged_ratio(name: &str, judge: &Judge) -> Quantity {
     Quantity { boundaries: judge.boundaries().into(), ..Quantity::logarithmic(name, Unit::Ratio) }
 }
 
-/// How to read the verdicts of a chart, and what to run where it cannot tell.
-fn verdict_guide<'m>(judge: &Judge, marks: impl Iterator<Item = &'m Mark>) -> String {
-    let advice = advice(marks.filter_map(|mark| mark.verdict));
-    format!(
-        "The intervals hold all at once, 95 times in 100. \"The same\" is within {}.{}",
-        judge.margin_text(),
-        advice.map(|advice| format!(" Some say \"cannot tell\". {advice}")).unwrap_or_default()
-    )
+fn sameness(judge: &Judge) -> String {
+    format!("\"The same\" is within {}.", judge.margin_text())
+}
+
+/// What to run where a chart cannot tell.
+fn advice_on<'m>(marks: impl Iterator<Item = &'m Mark>) -> Option<String> {
+    Some(format!("Some say \"cannot tell\". {}", advice(marks.filter_map(|mark| mark.verdict))?))
 }
 
 fn heat_map(scope: &Scope, pair @ [down, across]: [Axis; 2]) -> Option<Figure> {
     if !pair.iter().all(|&axis| scope.varies(axis)) {
         return None;
     }
-    let ranking = Ranking::new(&scope.cells, &pair, scope.margin);
+    let ranking = scope.ranking(&pair);
     let marks = marks(&ranking)?;
-    let verdicts = verdict_guide(&ranking.judge, marks.iter().map(|(_, mark)| mark));
+    let advice = advice_on(marks.iter().map(|(_, mark)| mark));
     let marks: HashMap<_, _> = marks.into_iter().map(|(e, mark)| (&e.label, mark)).collect();
     let rows = group_by(&ranking.entries, |entry| entry.configuration().level(down).to_owned());
     let row = |entries: Vec<&Entry>| entries.iter().map(|e| marks[&e.label].clone()).collect();
     let chart = HeatMap {
-        quantity: judged_ratio(RELATIVE_TIME, &ranking.judge),
+        quantity: judged_ratio(&format!("time, {}", relation(&ranking)), &ranking.judge),
         reversed: false,
-        columns: scope.part.levels(across).into(),
-        rows: rows.into_iter().map(|(label, entries)| (label, row(entries))).collect(),
+        columns: scope.part.levels(across).iter().map(Label::plain).collect(),
+        rows: rows
+            .into_iter()
+            .map(|(label, entries)| (Label::plain(label), row(entries)))
+            .collect(),
     };
-    let guide = format!("Paler is less time. {} {verdicts}", coverage(&ranking));
+    let guide = format!("Paler is less time. {} {}", ranking.coverage(), sameness(&ranking.judge));
     let name = format!("{}-by-{}", down.column(), across.column());
     let nouns = pair.map(Axis::noun).join(" and ");
-    let title = format!("Time of each {nouns}, as a multiple of the lowest");
-    Some(scope.figure(&name, &title, &guide, chart))
+    let title = format!("Time of each {nouns}, {}", relation(&ranking));
+    Some(Figure { advice, ..scope.figure(&name, &title, &guide, chart) })
 }
 
-fn coverage(ranking: &Ranking) -> String {
-    let workloads = group_by(&ranking.entries[0].cells, |cell| &cell.configuration.workload).len();
-    let mut over = counted(workloads, "workload");
-    if ranking.settings > workloads {
-        over += &format!(" in {} settings", ranking.settings);
-    }
-    if !ranking.left_out.is_empty() {
-        over += &format!(" ({} with no result left out)", ranking.left_out.len());
-    }
-    format!("Geometric means over {over}.{}", heap_sizes(ranking))
+fn relation(ranking: &Ranking) -> String {
+    format!("as a multiple of {}", ranking.baseline.as_deref().unwrap_or("the lowest"))
 }
 
-fn heap_sizes(ranking: &Ranking) -> String {
-    let sizes = ranking.heaps.as_ref().map(|heaps| heaps.kept.join(", "));
-    sizes.map(|sizes| format!(" Only these heap sizes count: {sizes}.")).unwrap_or_default()
+fn guides(judge: &Judge) -> Vec<Guide> {
+    vec![Guide::margin(judge.sameness()), Guide::reference(1.0)]
 }
 
 /// The ranking of `axes` over all workloads, then each workload apart.
 fn comparison(scope: &Scope, subject: Axis, axes: &[Axis]) -> Vec<Figure> {
-    let ranking = Ranking::new(&scope.cells, axes, scope.margin);
+    let ranking = scope.ranking(axes);
     let overall = marks(&ranking).map(|marks| {
         let (entries, marks): (Vec<_>, Vec<_>) = marks.into_iter().unzip();
-        let row = |entry: &&Entry| {
-            let place = ranking.entries.iter().position(|other| other.label == entry.label);
-            scope.series(&entry.label, entry.cells[0], axes, place.unwrap_or(0))
-        };
+        // Each row depends on the one that it is compared with, so a page must not hide some.
+        let row =
+            |entry: &&Entry| scope.series(entry.cells[0], axes, entry.listed).renamed(&entry.label);
         let guide = format!(
             "Further left is less time; the grey band is the margin. {} {}",
-            coverage(&ranking),
-            verdict_guide(&ranking.judge, marks.iter())
+            ranking.coverage(),
+            sameness(&ranking.judge)
         );
+        let advice = advice_on(marks.iter());
         let chart = Dots {
-            quantity: judged_ratio(RELATIVE_TIME, &ranking.judge),
-            reference: Some(1.0),
-            band: Some(ranking.judge.sameness()),
+            quantity: judged_ratio(&format!("time, {}", relation(&ranking)), &ranking.judge),
+            guides: guides(&ranking.judge),
             rows: entries.iter().map(row).collect(),
-            panels: vec![DotsPanel { title: String::new(), marks }],
+            panels: vec![DotsPanel { title: Label::default(), marks }],
         };
         let name = format!("{}-ranking", subject.column());
-        scope.figure(&name, &format!("Time by {}", subject.noun()), &guide, chart)
+        Figure {
+            advice,
+            ..scope.figure(&name, &format!("Time by {}", subject.noun()), &guide, chart)
+        }
     });
     overall.into_iter().chain(speed_up(scope, subject, &ranking)).collect()
 }
 
 fn speed_up(scope: &Scope, subject: Axis, overall: &Ranking) -> Option<Figure> {
-    let workloads = scope.grouped(&[Axis::Workload]);
-    if workloads.len() < 2 {
+    let every_workload = group_by(scope.unselected, |cell| &cell.configuration.workload).len();
+    if every_workload < 2 {
         return None;
     }
-    let complete = overall.entries.iter().find(|entry| entry.gap().is_none());
-    let baseline = &complete.or(overall.entries.first())?.label;
-    let rows = scope.all_series(&overall.axes);
-    // No time picks the baseline, so the comparisons with it are the whole family.
-    let judge = Judge::new(scope.margin, workloads.len() * (rows.len() - 1));
-    let panel = |(title, mut cells): (String, Vec<&Cell>)| {
-        cells.retain(|cell| overall.covers_heap_of(cell));
-        let entries = Ranking::new(&cells, &overall.axes, scope.margin).entries;
+    let first = |ranking: &Ranking| {
+        let complete = ranking.entries.iter().find(|entry| entry.gap().is_none());
+        Some(complete.or(ranking.entries.first())?.label.clone())
+    };
+    let baseline = &overall.baseline.clone().or_else(|| first(overall))?;
+    // If neither a time nor a reader picks the baseline, the comparisons with it are the whole family.
+    let whole = Selection::default().rank(scope.unselected, &overall.axes, scope.margin);
+    let comparisons = match first(&whole).as_ref() == Some(baseline) {
+        true => whole.entries.len() - 1,
+        false => pairs_among(whole.entries.len()),
+    };
+    let judge = Judge::new(scope.margin, every_workload * comparisons);
+    let (workloads, rows) = (scope.labelled(&[Axis::Workload]), scope.all_series(&overall.axes));
+    let panel = |(title, own): (Label, Vec<&Cell>)| {
+        let counts = |cell: &&Cell| {
+            cell.configuration.workload == own[0].configuration.workload
+                && overall.covers_heap_of(cell)
+        };
+        let cells = Vec::from_iter(scope.unselected.iter().copied().filter(counts));
+        let entries = scope.selection.rank(&cells, &overall.axes, scope.margin).entries;
         let marks = match entries.iter().find(|entry| entry.label == *baseline) {
             Some(baseline) => entries.iter().map(|e| speed_over(baseline, e, &judge)).collect(),
             None => vec![Err("no result".into()).into(); rows.len()],
@@ -143,17 +151,19 @@ fn speed_up(scope: &Scope, subject: Axis, overall: &Ranking) -> Option<Figure> {
     let panels = Vec::from_iter(workloads.into_iter().map(panel));
     let guide = format!(
         "Further right is less time; each panel has its own scale, and the grey band is the \
-         margin.{} {}",
-        heap_sizes(overall),
-        verdict_guide(&judge, panels.iter().flat_map(|panel| &panel.marks))
+         margin.{} The 95% intervals hold all at once. {}",
+        overall.heap_sizes(),
+        sameness(&judge)
     );
+    let advice = advice_on(panels.iter().flat_map(|panel| &panel.marks));
     let quantity = judged_ratio(&format!("speed-up over {baseline}"), &judge);
-    Some(scope.figure(
+    let figure = scope.figure(
         &format!("{}-speed-up", subject.column()),
         &format!("Speed-up over {baseline} on each workload, by {}", subject.noun()),
         &guide,
-        Dots { quantity, reference: Some(1.0), band: Some(judge.sameness()), rows, panels },
-    ))
+        Dots { quantity, guides: guides(&judge), rows, panels },
+    );
+    Some(Figure { advice, ..figure })
 }
 
 fn speed_over(baseline: &Entry, entry: &Entry, judge: &Judge) -> Mark {

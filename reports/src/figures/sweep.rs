@@ -4,7 +4,7 @@ use somlab_results::{Axis, Sweep, SweepPoint, metric};
 
 use super::{Figure, Scope, datum, dispatch, processor_time};
 use crate::analysis::{Cell, Measured, group_by};
-use crate::chart::{Datum, Lines, LinesPanel, Quantity};
+use crate::chart::{Datum, Label, Lines, LinesPanel, Quantity};
 use crate::stats::Estimate;
 use crate::units::Unit;
 
@@ -90,13 +90,17 @@ pub(super) fn against(
         points.iter().map(|(point, cell)| (point.value, measure(cell))).collect()
     };
     let panel = |(title, points): (String, Vec<Point>)| LinesPanel {
-        title,
+        title: match sweep.axis {
+            Axis::Workload => Label::plain(title),
+            _ => Label::of(&points[0].1.configuration, &[Axis::Workload]),
+        },
         lines: group_by(points, |point| name(point, subject)).into_iter().map(line).collect(),
     };
     let series = group_by(&points, |point| name(point, subject)).into_iter().enumerate();
-    let series = series
-        .map(|(place, (label, points))| scope.series(&label, points[0].1, &[subject], place))
-        .collect();
+    let series = Vec::from_iter(series.map(|(place, (label, points))| {
+        let series = scope.series(points[0].1, &[subject], place);
+        if subject == sweep.axis { series.renamed(&label) } else { series }
+    }));
     let panels =
         group_by(points, |point| name(point, Axis::Workload)).into_iter().map(panel).collect();
     // Thrashing in a tight heap would flatten every other point.

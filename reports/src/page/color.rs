@@ -44,6 +44,15 @@ impl Color {
         }
     }
 
+    /// Its hue on a light page, as light as a grey of this luminance, from 0 to 1.
+    #[must_use]
+    pub fn with_luminance(self, wanted: f64) -> Self {
+        let toward = if luminance(self.light) < wanted { WHITE } else { [0; 3] };
+        let steps = (0..=50).map(|step| blend(self.light, toward, f64::from(step) / 50.0));
+        let error = |&color: &Rgb| (luminance(color) - wanted).abs();
+        Self { light: steps.min_by(|a, b| error(a).total_cmp(&error(b))).unwrap_or(toward), ..self }
+    }
+
     /// The lesser of its contrast ratios with `other`, on a light page and on a dark one.
     pub fn contrast_with(self, other: Self) -> f64 {
         contrast(self.light, other.light).min(contrast(self.dark, other.dark))
@@ -78,11 +87,14 @@ fn blend(from: Rgb, to: Rgb, share: f64) -> Rgb {
 
 /// As WCAG 2 defines it.
 fn contrast(a: Rgb, b: Rgb) -> f64 {
-    let linear = |channel: u8| match f64::from(channel) / 255.0 {
+    let [a, b] = [a, b].map(luminance);
+    (a.max(b) + 0.05) / (a.min(b) + 0.05)
+}
+
+fn luminance(color: Rgb) -> f64 {
+    let [r, g, b] = color.map(|channel| match f64::from(channel) / 255.0 {
         low if low <= 0.04045 => low / 12.92,
         high => ((high + 0.055) / 1.055).powf(2.4),
-    };
-    let [a, b] =
-        [a, b].map(|c| c.map(linear)).map(|[r, g, b]| 0.2126 * r + 0.7152 * g + 0.0722 * b);
-    (a.max(b) + 0.05) / (a.min(b) + 0.05)
+    });
+    0.2126 * r + 0.7152 * g + 0.0722 * b
 }

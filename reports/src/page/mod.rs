@@ -23,7 +23,7 @@ impl Page {
             title: title.into(),
             back: None,
             styles: vec![include_str!("page.css")],
-            scripts: vec![include_str!("page.js")],
+            scripts: vec![include_str!("page.js"), include_str!("table.js")],
             data: Vec::new(),
         }
     }

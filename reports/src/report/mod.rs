@@ -1,173 +1,179 @@
 //! Assembles the report, and writes it as files or as text for a terminal.
 
 mod breakdown;
+mod choices;
+mod explorer;
 mod page;
+mod quotable;
 mod ranked;
+mod section;
 mod tables;
 mod timeline;
 
 use std::fmt::Write;
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use somlab_results::{Axis, CHARTS, Error, Folder, PAGE, Part, Results, TABLES, TIMELINE};
+use somlab_results::{Error, Folder, PAGE, Results, TABLES, TIMELINE, Term};
 
-use crate::analysis::{
-    Analysis, Cell, Ranking, UNAVAILABLE, cautions, conclusion, fold_alike, optimizations,
-};
-use crate::figures::{Figure, figures};
+pub use self::choices::Choices;
+use self::choices::Chosen;
+use self::section::{Section, sort_column};
+use crate::analysis::{Analysis, cautions, optimizations};
+use crate::claims::CLAIM_PAGE;
+use crate::html::write_file;
+use crate::owned::replace_own_files;
+use crate::paper::{Listing, Paper};
 use crate::table::Table;
 
 const FAILURES_IN_TERMINAL: usize = 10;
+/// The subfolder for a report on some choices, which leaves the whole report as it is.
+const SELECTION: &str = "selection";
+/// The line of LaTeX's `article`, and its smallest type for reading, in points.
+const ARTICLE: (f64, f64) = (345.0, 8.0);
 
 /// A report that has been written.
 pub struct Written {
     pub page: PathBuf,
     /// The ranked tables and the findings, for a terminal.
     pub text: String,
+    /// The same charts and tables, which can also be written for a paper.
+    pub paper: Paper,
 }
 
-/// What the report says about one part of the experiment.
-struct Section {
-    title: String,
-    conditions: String,
-    /// Begins the names of its files, so that those of two parts differ.
-    prefix: String,
-    conclusions: Vec<String>,
-    table: Table,
-    /// Its rows of `verdicts.csv`.
-    verdicts: Vec<Vec<String>>,
-    figures: Vec<(Figure, String)>,
+/// What a page is, besides the report on its folder.
+enum Standpoint {
+    Alone,
+    /// The measurements behind a claim's page.
+    Claim,
+    /// With the options that were given.
+    Selection(String),
 }
 
 /// Rebuilds the report in `folder` from the results stored there.
 pub fn rebuild_report(folder: &Path) -> Result<Written, Error> {
-    let results = Results::load(folder)?;
+    rebuild_report_with(folder, &Choices::default(), &[])
+}
+
+/// The same for some choices. `terms` explain the names in results that do not.
+pub fn rebuild_report_with(
+    folder: &Path,
+    choices: &Choices,
+    terms: &[Term],
+) -> Result<Written, Error> {
+    let mut results = Results::load(folder)?;
+    if results.manifest.terms.is_empty() {
+        // The build that measured may have had other defaults.
+        results.manifest.terms = terms.iter().cloned().map(Term::without_defaults).collect();
+    }
     let _lock = Folder::lock(folder)?;
-    write_files(&results, folder)
+    write_files(&results, folder, choices)
 }
 
 /// Writes the report on what has just been stored. It reads that back, so that it cannot differ
 /// from a report that is rebuilt later.
 pub fn write_report(folder: &Folder) -> Result<Written, Error> {
-    write_files(&Results::load(folder.path())?, folder.path())
+    write_files(&Results::load(folder.path())?, folder.path(), &Choices::default())
 }
 
-fn write_files(results: &Results, folder: &Path) -> Result<Written, Error> {
-    let analysis = Analysis::new(results);
-    let parts = results.manifest.experiment.parts.iter().enumerate();
-    let sections: Vec<Section> =
-        parts.filter_map(|(index, part)| Section::new(&analysis, index, part)).collect();
-
-    for name in [CHARTS, TABLES] {
-        let path = folder.join(name);
-        fs::create_dir_all(&path).map_err(Error::io("create", &path))?;
-    }
-    let write = |name: String, contents: &str| {
-        let path = folder.join(name);
-        fs::write(&path, contents).map_err(Error::io("write", &path))
+fn write_files(results: &Results, folder: &Path, choices: &Choices) -> Result<Written, Error> {
+    let (analysis, experiment) = (Analysis::new(results), &results.manifest.experiment);
+    let refuse = |problem| Error::invalid(folder, problem);
+    let chosen = Chosen::new(choices, experiment).map_err(refuse)?;
+    let mut paper = Paper::default();
+    quotable::add_experiment(&mut paper, analysis.manifest, &cautions(&analysis));
+    let section = |index| Section::new(&analysis, index, &chosen, &mut paper);
+    let sections = Vec::from_iter((0..experiment.parts.len()).filter_map(section));
+    let standpoint = match (*choices == Choices::default(), folder.join(CLAIM_PAGE).exists()) {
+        (false, _) => Standpoint::Selection(chosen.words()),
+        (true, true) => Standpoint::Claim,
+        (true, false) => Standpoint::Alone,
     };
-    for section in &sections {
-        let stem = section.table_stem();
-        write(format!("{stem}.csv"), &section.table.to_csv())?;
-        write(format!("{stem}.md"), &section.table.to_markdown())?;
-        write(format!("{stem}.tex"), &section.table.to_latex())?;
-        for (figure, svg) in &section.figures {
-            let stem = section.figure_stem(figure);
-            write(format!("{stem}.svg"), svg)?;
-            write(format!("{stem}.csv"), &figure.chart.data().to_csv())?;
-        }
-    }
+
+    let mut files = Vec::from_iter(sections.iter().flat_map(files_of));
     let rows = sections.iter().flat_map(|section| section.verdicts.clone()).collect();
     let verdicts = Table { rows, ..Table::new(ranked::VERDICT_COLUMNS) };
-    write(format!("{TABLES}/verdicts.csv"), &verdicts.to_csv())?;
-    write(format!("{TABLES}/summary.csv"), &tables::summary(&analysis).to_csv())?;
-    write(format!("{TABLES}/collections.csv"), &timeline::collection_log(&analysis).to_csv())?;
-    write(format!("{TABLES}/phases.csv"), &breakdown::phases(&analysis).to_csv())?;
-    write(format!("{TABLES}/latency.csv"), &breakdown::latency(&analysis).to_csv())?;
-    write(TIMELINE.into(), &timeline::trace(&analysis))?;
-    write(PAGE.into(), &page::render(&analysis, &sections))?;
-    Ok(Written { page: folder.join(PAGE), text: as_text(&analysis, &sections) })
-}
-
-impl Section {
-    /// `None` if all of the part belongs to other shards.
-    fn new(analysis: &Analysis, index: usize, part: &Part) -> Option<Self> {
-        let (manifest, axes) = (analysis.manifest, part.varying_axes());
-        let folded = fold_alike(analysis, part);
-        let (part, cells) = match &folded {
-            Some(folded) => (&folded.part, Vec::from_iter(&folded.cells)),
-            None => (part, analysis.cells_of(part)),
-        };
-        cells.first()?;
-        let rankings = rankings(&cells, &axes, manifest.experiment.margin);
-        let mut conclusions = Vec::from_iter(rankings.iter().map(|r| conclusion(r, &axes)));
-        if conclusions.is_empty() {
-            conclusions.push("There is one system, so nothing is ranked.".into());
-        }
-        conclusions.extend(folded.iter().flat_map(|folded| folded.sentences.clone()));
-        let draw = |figure: Figure| {
-            let svg = figure.chart.to_svg(&figure.title);
-            (figure, svg)
-        };
-        Some(Self {
-            title: part.title.clone(),
-            conditions: conditions(part),
-            prefix: if index == 0 { String::new() } else { format!("part{}-", index + 1) },
-            conclusions,
-            table: rankings
-                .first()
-                .map_or_else(|| tables::configurations(analysis, &cells), ranked::table),
-            verdicts: rankings.iter().flat_map(|r| ranked::verdict_rows(&part.title, r)).collect(),
-            figures: figures(part, &cells, manifest).into_iter().map(draw).collect(),
-        })
-    }
-
-    /// A reader is spared a column that has no number. The files keep it, for the sake of scripts.
-    fn shown_table(&self) -> Table {
-        self.table.without_columns_of(UNAVAILABLE)
-    }
-
-    fn table_stem(&self) -> String {
-        format!("{TABLES}/{}ranking", self.prefix)
-    }
-
-    fn figure_stem(&self, figure: &Figure) -> String {
-        let name = figure.name.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-        format!("{CHARTS}/{}{name}", self.prefix)
-    }
-}
-
-/// A ranking of the whole systems, then one of each axis if there are several.
-fn rankings<'a>(cells: &[&'a Cell<'a>], axes: &[Axis], margin: f64) -> Vec<Ranking<'a>> {
-    let whole = (!axes.is_empty()).then(|| Ranking::new(cells, axes, margin));
-    let own: Vec<&Cell> = cells.iter().copied().filter(|c| !c.configuration.is_outside()).collect();
-    let single = axes.iter().filter(|&&axis| axes.len() > 1 && axis != Axis::Vm);
-    whole.into_iter().chain(single.map(|&axis| Ranking::new(&own, &[axis], margin))).collect()
-}
-
-/// The workloads of a part, and the levels that all its configurations share.
-fn conditions(part: &Part) -> String {
-    let fixed = [Axis::Dispatch, Axis::Gc, Axis::Heap, Axis::Tier, Axis::Disabled]
-        .into_iter()
-        .filter_map(|axis| match part.levels(axis) {
-            [only] => Some(axis.describe(only)),
-            _ => None,
-        });
-    let fixed: Vec<String> = fixed.collect();
-    let workloads = format!("Workloads: {}.", part.workloads.join(", "));
-    if fixed.is_empty() {
-        workloads
+    files.push((format!("{TABLES}/verdicts.csv"), verdicts.to_csv()));
+    files.push((PAGE.into(), page::render(&analysis, &sections, &standpoint)));
+    let out = if let Standpoint::Selection(_) = standpoint {
+        check_effect(&sections, &chosen).map_err(refuse)?;
+        let files = Vec::from_iter(files.into_iter().map(|(name, text)| (name, text.into())));
+        replace_own_files(&folder.join(SELECTION), &files)?;
+        folder.join(SELECTION)
     } else {
-        format!("{workloads} Throughout: {}.", fixed.join(", "))
+        files.extend(records(&analysis));
+        files.iter().try_for_each(|(name, text)| write_file(&folder.join(name), text))?;
+        folder.to_owned()
+    };
+
+    let text = as_text(&analysis, &sections);
+    paper.title = page::title(&sections);
+    for Section { main, listings, figures, context, .. } in sections {
+        paper.tables.extend([main].into_iter().chain(listings));
+        paper.figures.extend(figures.into_iter().map(|figure| (figure, context.clone())));
     }
+    let failures = (&tables::failures(&analysis)).into();
+    paper.tables.push(Listing::new("failures", "Failures in the whole experiment", "", failures));
+    Ok(Written { page: out.join(PAGE), text, paper })
+}
+
+/// A choice that changed nothing is a mistake, which would leave its reader believing otherwise.
+fn check_effect(sections: &[Section], chosen: &Chosen) -> Result<(), String> {
+    let Choices { by, baseline, sort, .. } = chosen.choices;
+    let Some(first) = sections.first() else {
+        let ranked = by.as_ref().map(|by| format!(" that can be ranked by {by}"));
+        return Err(format!("these choices leave nothing{}", ranked.unwrap_or_default()));
+    };
+    if let Some(baseline) = baseline.as_ref().filter(|_| !sections.iter().any(|it| it.has_baseline))
+    {
+        let entries = Vec::from_iter(sections.iter().flat_map(|it| it.entries.clone()));
+        return Err(match &entries[..] {
+            [] => "nothing is ranked, so there can be no baseline".into(),
+            _ => format!(
+                "the baseline `{baseline}` is not a chosen entry with a result in the ranking, such as {}",
+                crate::units::list(&entries)
+            ),
+        });
+    }
+    match sort
+        .as_ref()
+        .filter(|_| sections.iter().all(|it| sort_column(&it.main.table, chosen).is_none()))
+    {
+        Some(name) => Err(format!(
+            "there is no column `{name}` to sort by, but {}",
+            first.main.table.header.join(", ")
+        )),
+        None => Ok(()),
+    }
+}
+
+fn files_of(section: &Section) -> Vec<(String, String)> {
+    let (stem, table) = (section.table_stem(), &section.main.table);
+    let tables = [
+        (".csv", table.texts().to_csv()),
+        ("-numbers.csv", table.numbers().to_csv()),
+        (".md", table.texts().to_markdown()),
+        (".tex", section.main.to_latex(ARTICLE.0, ARTICLE.1)),
+    ];
+    let tables = tables.into_iter().map(|(ending, text)| (format!("{stem}{ending}"), text));
+    tables.chain(section.figures.iter().flat_map(|figure| figure.files())).collect()
+}
+
+/// The files about every configuration, for other tools.
+fn records(analysis: &Analysis) -> [(String, String); 5] {
+    [
+        (format!("{TABLES}/summary.csv"), tables::summary(analysis).to_csv()),
+        (format!("{TABLES}/collections.csv"), timeline::collection_log(analysis).to_csv()),
+        (format!("{TABLES}/phases.csv"), breakdown::phases(analysis).to_csv()),
+        (format!("{TABLES}/latency.csv"), breakdown::latency(analysis).to_csv()),
+        (TIMELINE.into(), timeline::trace(analysis)),
+    ]
 }
 
 fn as_text(analysis: &Analysis, sections: &[Section]) -> String {
     let mut paragraphs = Vec::new();
     for section in sections {
-        paragraphs.push(format!("{}\n{}\n", section.title, section.conditions));
-        paragraphs.push(section.shown_table().to_text());
+        paragraphs.push(format!("{}\n{}\n", section.part.title, section.conditions));
+        paragraphs.push(section.shown_table().texts().to_text());
         paragraphs.push(section.conclusions.join("\n") + "\n");
     }
     let mut failures = tables::failures(analysis);

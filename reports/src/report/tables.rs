@@ -2,57 +2,69 @@
 
 use somlab_results::{Axis, metric};
 
-use crate::analysis::{Analysis, Cell, Clock, Gap, Measured, UNAVAILABLE};
+use crate::analysis::{Analysis, Cell, Costs, Gap, Measured, UNAVAILABLE};
 use crate::stats::{Estimate, Sample, Steadiness, mean};
-use crate::table::Table;
+use crate::table::{NO_VALUE, Table, Value};
 use crate::units::Unit;
 
-pub(super) const NO_VALUE: &str = "–";
 pub(super) const COST_COLUMNS: [&str; 3] = ["hit rate", "allocated", "longest pause"];
+pub(super) const CONFIGURATIONS_LEGEND: &str = "Means over processes, each with its own 95% \
+    interval. Hit rate and allocation per iteration are exact counts. Warm-up is the number of \
+    iterations discarded.";
+pub(super) const NATIVE_LEGEND: &str = "Totals of a timed process, with start-up and warm-up \
+    included. Brackets are 95% intervals.";
 
-pub(super) fn push_padded(table: &mut Table, cells: impl IntoIterator<Item = String>) {
-    let padding = std::iter::repeat_with(|| NO_VALUE.to_owned());
+pub(super) fn push_padded(table: &mut Table<Value>, cells: impl IntoIterator<Item = Value>) {
+    let padding = std::iter::repeat_with(|| NO_VALUE.into());
     table.rows.push(cells.into_iter().chain(padding).take(table.header.len()).collect());
 }
 
 /// The `COST_COLUMNS` of some cells. A column is blank unless every cell has its number.
-pub(super) fn costs(cells: &[&Cell]) -> [String; 3] {
-    fn of_all<T>(cells: &[&Cell], get: impl Fn(&Measured) -> Option<T>) -> Option<Vec<T>> {
-        cells.iter().map(|cell| get(cell.outcome.as_ref().ok()?)).collect()
+pub(super) fn costs(cells: &[&Cell]) -> [Value; 3] {
+    fn of_all<T>(cells: &[&Cell], get: impl Fn(&Costs) -> Option<T>) -> Option<Vec<T>> {
+        cells.iter().map(|cell| get(cell.outcome.as_ref().ok()?.costs())).collect()
     }
-    let longest = of_all(cells, |m| m.longest_pause())
+    let longest = of_all(cells, |it| it.longest_pause)
         .and_then(|pauses| pauses.into_iter().max_by(|a, b| a.mean.total_cmp(&b.mean)))
-        .map(|pause| if pause.mean == 0.0 { "none".into() } else { duration(pause) });
-    let hit_rate = of_all(cells, |m| m.hit_rate()).map(|rates| Unit::Share.format(mean(&rates)));
-    let mut measured = cells.iter().flat_map(|cell| &cell.outcome);
+        .map(
+            |pause| {
+                if pause.mean == 0.0 { duration(pause).worded("none") } else { duration(pause) }
+            },
+        );
     let hit_rate =
-        hit_rate.or(measured.any(|m| m.is_unavailable(metric::SENDS)).then(|| UNAVAILABLE.into()));
+        of_all(cells, |it| it.hit_rate).map(|rates| Value::exact(mean(&rates), Unit::Share));
+    let mut measured = cells.iter().flat_map(|cell| &cell.outcome);
+    let hit_rate = hit_rate.or(measured.any(|m| m.costs().lacks_sends).then(|| UNAVAILABLE.into()));
     let bytes =
-        of_all(cells, |m| m.bytes_allocated()).map(|bytes| Unit::Bytes.format(mean(&bytes)));
-    [hit_rate, bytes, longest].map(|text| text.unwrap_or(NO_VALUE.into()))
+        of_all(cells, |it| it.bytes_allocated).map(|bytes| Value::exact(mean(&bytes), Unit::Bytes));
+    [hit_rate, bytes, longest].map(Value::from)
 }
 
-fn duration(sample: Sample) -> String {
-    Unit::Nanoseconds.format_estimate(sample.estimate())
+fn duration(sample: Sample) -> Value {
+    Value::estimate(sample.estimate(), Unit::Nanoseconds)
 }
 
 /// A row for each cell: the levels that tell it from the others, then `columns` or why it has none.
+/// `among` are all the cells of its part.
 fn by_configuration(
     cells: &[&Cell],
+    among: &[&Cell],
     columns: &[&str],
-    values: impl Fn(&Cell, &Measured) -> Vec<String>,
-) -> Table {
+    values: impl Fn(&Cell, &Measured) -> Vec<Value>,
+) -> Table<Value> {
     let differs = |&axis: &Axis| {
-        let level = |cell: &&Cell| cell.configuration.level(axis).to_owned();
-        axis == Axis::Workload || cells.iter().any(|cell| level(cell) != level(&cells[0]))
+        let is_other =
+            |cell: &&Cell| cell.configuration.level(axis) != among[0].configuration.level(axis);
+        axis == Axis::Workload || among.iter().any(is_other)
     };
     let axes: Vec<Axis> = Axis::ALL.into_iter().filter(differs).collect();
-    let mut table = Table::new(axes.iter().map(|axis| axis.column()).chain(columns.to_vec()));
+    let mut table =
+        Table::with_header(axes.iter().map(|axis| axis.column()).chain(columns.to_vec()));
     for cell in cells {
         let levels = axes.iter().map(|&axis| cell.configuration.level(axis).into());
         let values = match &cell.outcome {
             Ok(measured) => values(cell, measured),
-            Err(gap) => vec![gap.to_string()],
+            Err(gap) => vec![gap.to_string().into()],
         };
         push_padded(&mut table, levels.chain(values));
     }
@@ -60,28 +72,28 @@ fn by_configuration(
 }
 
 /// A row for each configuration, for reading.
-pub(super) fn configurations(analysis: &Analysis, cells: &[&Cell]) -> Table {
-    let columns =
-        [&["time per iteration", "processor time"][..], &COST_COLUMNS, &["processes", "warm-up"]]
-            .concat();
-    by_configuration(cells, &columns, |cell, measured| {
-        let state = match measured.steadiness(analysis.cells().len()) {
-            Steadiness::Settled => "settled",
-            Steadiness::Drifting => "not settled",
-            Steadiness::Unknown => "cannot tell if settled",
+pub(super) fn configurations(analysis: &Analysis, cells: &[&Cell]) -> Table<Value> {
+    let columns = [
+        &["time per iteration", "processor time"][..],
+        &COST_COLUMNS,
+        &["processes", "warm-up", "settled"],
+    ]
+    .concat();
+    by_configuration(cells, cells, &columns, |cell, measured| {
+        let settled = match measured.steadiness(analysis.cells().len()) {
+            Steadiness::Settled => "yes",
+            Steadiness::Drifting => "no",
+            Steadiness::Unknown => "cannot tell",
         };
-        let method = [measured.time.count.to_string(), format!("{}, {state}", measured.warmup)];
-        let processor = measured.time_by(Clock::Processor).map_or(NO_VALUE.into(), duration);
-        [duration(measured.time), processor]
-            .into_iter()
-            .chain(costs(&[cell]))
-            .chain(method)
-            .collect()
+        let method = [measured.time.count as f64, measured.warmup.into()];
+        let times = [duration(measured.time), measured.costs().processor_time.map(duration).into()];
+        let method = method.map(|count| Value::exact(count, Unit::Count));
+        times.into_iter().chain(costs(&[cell])).chain(method).chain([settled.into()]).collect()
     })
 }
 
-/// What the native tier did in each configuration that has it.
-pub(super) fn native_code(analysis: &Analysis) -> Table {
+/// What the native tier did in each of the cells that has it.
+pub(super) fn native_code(cells: &[&Cell]) -> Table<Value> {
     let columns = [
         ("compile time", metric::COMPILE_TIME),
         ("compilations", metric::COMPILATIONS),
@@ -90,13 +102,14 @@ pub(super) fn native_code(analysis: &Analysis) -> Table {
         ("fall-backs", metric::FALLBACKS),
         ("invalidations", metric::INVALIDATIONS),
     ];
-    let cells = analysis.cells().iter().filter(|cell| cell.configuration.is_native());
-    by_configuration(&Vec::from_iter(cells), &columns.map(|column| column.0), |_, measured| {
-        let text = |(_, counter): (&str, &str)| match measured.total(counter) {
-            Some(total) => Unit::of(counter).format_estimate(total),
+    let native =
+        Vec::from_iter(cells.iter().copied().filter(|cell| cell.configuration.is_native()));
+    by_configuration(&native, cells, &columns.map(|column| column.0), |_, measured| {
+        let value = |(_, counter): (&str, &str)| match measured.total(counter) {
+            Some(total) => Value::estimate(total, Unit::of(counter)),
             None => UNAVAILABLE.into(),
         };
-        columns.map(text).into()
+        columns.map(value).into()
     })
 }
 

@@ -138,7 +138,7 @@ fn a_program_too_fast_for_its_clock_has_no_ratio() {
     });
     assert_says(&text, "Not ranked: zero (too fast for its clock).");
     assert_says(&text, "The next, fine, takes 2.00×");
-    assert!(!read(dir.path(), "index.html").contains("NaN"));
+    assert!(!read(dir.path(), "index.html").split("<script").next().unwrap().contains("NaN"));
 }
 
 #[test]

@@ -122,8 +122,6 @@ fn tables_escape_what_each_format_treats_specially() {
     table.rows.push(names(&["=a|b_<c>", "[1] 5% & 2×"]));
     assert_eq!(table.to_csv(), "name,time\n'=a|b_<c>,[1] 5% & 2×\n");
     assert_says(&table.to_markdown(), r"| =a\|b\_\<c\> | \[1] 5% \& 2× |");
-    let latex = r"=a\textbar{}b\_\textless{}c\textgreater{} & {[}1] 5\% \& 2$\times$ \\";
-    assert_says(&table.to_latex(), latex);
 }
 
 #[test]

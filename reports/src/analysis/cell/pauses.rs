@@ -59,6 +59,11 @@ impl Measured<'_> {
         windows().enumerate().map_while(point).collect()
     }
 
+    /// Whether the log has every pause of the first process.
+    pub fn has_whole_log(&self) -> bool {
+        read_log(self.timed[0]).iter().all(|&(_, skipped)| skipped == 0)
+    }
+
     /// `(time, bytes in use)` before and after each logged pause, warm-up included.
     pub fn occupancy(&self) -> Vec<(f64, f64)> {
         let (clock, _) = iteration_clock(self.timed[0], 0);
