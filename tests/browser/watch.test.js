@@ -50,7 +50,7 @@ inEachBrowser("a watched run", ({ open }) => {
   test("it plays, pauses, and opens at a step", async (t) => {
     const page = await open(t, tags, { hash: "#view=map&step=5&colour=class" });
     assert.equal(await position(page), 5);
-    await page.keyboard.press("Space");
+    await page.keyboard.press(" ");
     await page.waitForFunction(() => Number(document.querySelector("#scrubber").value) > 6);
     await page.click("#play");
     assert.equal(await textOf(page, "#play"), "Play");

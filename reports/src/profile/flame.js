@@ -173,7 +173,8 @@ class FlameGraph {
     const tabindex = box === this.zoomed ? "0" : "-1";
     const button = make("button", { type: "button", style, tabindex, "aria-label": box.name }, pixels < LABEL_PIXELS ? "" : box.name);
     button.addEventListener("click", () => this.zoom(box));
-    button.addEventListener("pointerenter", () => this.describe(box));
+    // A box that is drawn under a resting pointer must not take the details from the keyboard.
+    button.addEventListener("pointermove", () => this.describe(box));
     button.addEventListener("focus", () => this.describe(box));
     button.addEventListener("keydown", (event) => this.move(box, event));
     this.buttons.set(box, button);
