@@ -72,6 +72,7 @@ inEachBrowser("the report", ({ open, downloaded }) => {
     const kinds = await page.$$eval(".answer, figure, nav", (all) => all.map((it) => it.tagName));
     assert.deepEqual(kinds.slice(0, 4), ["DIV", "DIV", "FIGURE", "NAV"]);
     assertSameFigures(await shownRanking(page), rows(small, "tables/ranking.csv"));
+    assert.ok(await page.$eval(`${PART} .ranking .scroll`, (it) => it.scrollWidth <= it.clientWidth), "no column is cut off");
     await unfold(page);
     const names = (await texts(page, "dt, dd")).join("\n");
     assert.ok(names.includes(`semispace\n${somlab("list", "gc").match(/^semispace +([^[\n]*\S)/m)[1]}`.replaceAll("`", "").trimEnd().slice(0, 40)));
