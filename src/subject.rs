@@ -13,7 +13,7 @@ const USUAL_ITERATIONS: u32 = 3;
 #[derive(clap::Args, Clone)]
 pub struct Subject {
     /// Iterations of a workload, of tests or of --eval [default: 3]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub iterations: Option<u32>,
     /// Run these statements, and no program
     #[arg(long, value_name = "STATEMENTS", allow_hyphen_values = true, conflicts_with = "program")]
@@ -33,7 +33,7 @@ pub struct Task<'a> {
 }
 
 enum Work<'a> {
-    Statements(String),
+    Statements(&'a str),
     Program(Program, &'a [String]),
     Tests,
     Workload,
@@ -55,8 +55,7 @@ impl Subject {
     ) -> Result<(), SetupError> {
         let mut set_up = None;
         let work = match &self.eval {
-            // Printing the value would run methods that are not the program's.
-            Some(statements) => Work::Statements(format!("[{statements}\n] value. nil")),
+            Some(statements) => Work::Statements(statements),
             None => {
                 let (word, arguments) = (&self.program[0], &self.program[1..]);
                 match (standalone(word)?.filter(|_| !self.tests), arguments) {
@@ -109,7 +108,8 @@ impl Task<'_> {
 
     pub fn run_once(&self, vm: &mut Vm) -> Result<(), Error> {
         match &self.work {
-            Work::Statements(statements) => vm.evaluate_to_data(statements).map(drop),
+            // Printing the value would run methods that are not the program's.
+            Work::Statements(statements) => vm.execute(statements),
             Work::Program(program, arguments) => program.run(vm, arguments),
             Work::Tests => TestRun::default().run(vm).map(drop),
             Work::Workload => match vm.evaluate(ITERATE)?.as_str() {

@@ -12,7 +12,7 @@ use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 use somlab_reports::units::{Unit, counted};
 use somlab_strategies::{Registry, SetupError};
-use somlab_vm::recording::Recording;
+use somlab_vm::recording::{Recording, Totals};
 use somlab_vm::{Error, Options, Vm};
 use somlab_workloads::Settings;
 
@@ -127,7 +127,12 @@ fn watch(arguments: Arguments, registry: &Registry) -> Result<(), SetupError> {
     let view = view.or(lesson.as_ref().map(|lesson| lesson.view));
     let html = page::render(title, lesson.as_ref(), view, &runs);
     somlab_reports::write_file(&out, &html).map_err(|error| error.to_string())?;
-    let lines: String = runs.iter().map(summarize).collect();
+    let mut lines: String = runs.iter().map(summarize).collect();
+    let is_idle =
+        |run: &Run| totals(run).collections == 0 && totals(run).used == totals(run).allocated;
+    if lesson.is_none() && view != Some(View::Sites) && runs.iter().all(is_idle) {
+        lines += "Nothing was collected. To see a collection, give a smaller --heap.\n";
+    }
     let size = Unit::Bytes.format(html.len() as f64);
     writeln!(io::stdout(), "{lines}Open {} ({size}) in a browser.", out.display())
         .map_err(Error::from)?;
@@ -147,8 +152,12 @@ fn check_destination(page: &Path) -> Result<(), String> {
     trial.map(drop).map_err(|error| format!("cannot write {}: {error}", page.display()))
 }
 
-fn summarize(Run { label, recording, .. }: &Run) -> String {
-    let totals = recording.map.frames.last().map(|frame| frame.totals).unwrap_or_default();
+fn totals(run: &Run) -> Totals {
+    run.recording.map.frames.last().map(|frame| frame.totals).unwrap_or_default()
+}
+
+fn summarize(run @ Run { label, recording, .. }: &Run) -> String {
+    let totals = totals(run);
     let (allocated, collections) =
         (layers::bytes(totals.allocated), counted(totals.collections as usize, "collection"));
     let sends = recording.sites.steps.last().map(|step| {

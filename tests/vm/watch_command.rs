@@ -108,6 +108,7 @@ fn a_slip_is_refused_before_anything_runs_or_is_lost() {
         ("--a heap=big Main.som --out p.html", "not a size"),
         ("--lesson copy --out p.html", "the lessons are garbage, boxing"),
         ("Other.som --out p.html", "no such file"),
+        ("trees --iterations 0 --out p.html", "0 is not in 1.."),
     ] {
         let arguments = Vec::from_iter(["watch"].into_iter().chain(words.split(' ')));
         let (status, out, errors) = somlab(folder.path(), &arguments);
@@ -115,6 +116,30 @@ fn a_slip_is_refused_before_anything_runs_or_is_lost() {
     }
     assert_eq!(fs::read_to_string(folder.path().join("Main.som")).unwrap(), FAILING);
     assert!(!folder.path().join("p.html").exists());
+}
+
+#[test]
+fn statements_are_read_as_eval_reads_them() {
+    let folder = folder_with(&[]);
+    let (_, _, expected) = somlab(folder.path(), &["eval", "1 +"]);
+    let (_, _, errors) = somlab(folder.path(), &["watch", "--eval", "1 +", "--out", "p.html"]);
+    assert!(errors.contains("statements:1:4") && errors == expected, "{errors}");
+
+    let script = "Object subclass: Box [ fill [ ^'full' ] ] Box new fill displayNl";
+    let arguments = ["watch", "--dialect", "st80", "--eval", script, "--out", "p.html"];
+    let (status, out, errors) = somlab(folder.path(), &arguments);
+    assert_eq!((status, out.lines().next()), (0, Some("full")), "{errors}");
+}
+
+#[test]
+fn a_heap_that_never_fills_is_pointed_out() {
+    let folder = folder_with(&[]);
+    for (heap, is_pointed_out) in [("16MiB", true), ("16KiB", false)] {
+        let statements = "1 to: 1000 do: [ :i | Array new: 5 ]";
+        let arguments = ["watch", "--heap", heap, "--eval", statements, "--out", "p.html"];
+        let (status, out, _) = somlab(folder.path(), &arguments);
+        assert_eq!((status, out.contains("Nothing was collected")), (0, is_pointed_out), "{out}");
+    }
 }
 
 #[test]

@@ -75,6 +75,11 @@ impl Vm {
         self.subject_as(if self.dialect() == Dialect::Som { "asString" } else { "displayString" })
     }
 
+    /// As [`evaluate`](Self::evaluate), but sends nothing to the value.
+    pub fn execute(&mut self, statements: &str) -> Result<(), Error> {
+        self.run_statements(statements)
+    }
+
     /// As [`evaluate`](Self::evaluate), but answers a copy of the value itself.
     pub fn evaluate_to_data(&mut self, statements: &str) -> Result<Data, Error> {
         self.run_statements(statements)?;
