@@ -14,6 +14,9 @@ use crate::table::Table;
 const MOST_MARKERS: usize = 24;
 /// The least distance between the points of such a line that can be pointed at.
 const TIP_STEP: f64 = 3.0;
+/// Lines with intervals are set apart by up to this step, and by this much in all.
+const DODGE_STEP: f64 = 3.0;
+const DODGE_WIDTH: f64 = 14.0;
 const RIGHT_MARGIN: f64 = 14.0;
 
 pub struct Lines {
@@ -40,6 +43,16 @@ impl Lines {
         self.panels.iter().flat_map(|panel| &panel.lines).any(|line| line.len() > MOST_MARKERS)
     }
 
+    /// How far a series is moved sideways, so that its bars do not hide those of the others.
+    fn dodge(&self, panel: &LinesPanel, place: usize) -> f64 {
+        let mut estimates = panel.lines.iter().flatten().flat_map(|(_, datum)| datum);
+        if self.is_dense() || estimates.all(|it| it.interval.is_none()) {
+            return 0.0;
+        }
+        let count = self.series.len() as f64;
+        (place as f64 - (count - 1.0) / 2.0) * DODGE_STEP.min(DODGE_WIDTH / count)
+    }
+
     fn pen(&self, series: &Series, layout: &Layout) -> Paint {
         let width = if self.is_dense() || layout.is_print { 1.2 } else { 1.8 };
         let dashes = if layout.is_print { series.marker.dashes() } else { &[] };
@@ -63,10 +76,11 @@ impl Lines {
         ticks.iter().for_each(|(y, label)| plot.text((-5.0, height - y), label, RIGHT));
         across.draw_across(&mut plot, height, -left..width + RIGHT_MARGIN);
         plot.line([(0.0, 0.0), (0.0, height), (width, height)], Paint::stroke(INK, 0.8));
-        let at = |x: f64, y: f64| (across.at(x), height - up.at(y));
         let is_dense = self.is_dense();
         for (place, (series, line)) in told_apart(&self.series).iter().zip(&panel.lines).enumerate()
         {
+            let dodge = self.dodge(panel, place);
+            let at = |x: f64, y: f64| (across.at(x) + dodge, height - up.at(y));
             let mut group = group(series);
             let path = |stretch: &[(f64, Datum)]| {
                 let points = stretch.iter().flat_map(|(x, y)| y.iter().map(|y| at(*x, y.value)));
@@ -219,5 +233,29 @@ impl Chart for Lines {
             }
         }
         table
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::stats::Estimate;
+    use crate::units::Unit;
+
+    fn offsets(interval: Option<(f64, f64)>) -> Vec<f64> {
+        let line = vec![(1.0, Ok(Estimate { value: 2.0, interval }))];
+        let chart = Lines {
+            x: Quantity::linear("", Unit::Count),
+            y: Quantity::linear("", Unit::Count),
+            series: Vec::from(["a", "b", "c"].map(Series::plain)),
+            panels: vec![LinesPanel { title: Label::default(), lines: vec![line; 3] }],
+        };
+        (0..3).map(|place| chart.dodge(&chart.panels[0], place)).collect()
+    }
+
+    #[test]
+    fn only_lines_with_bars_are_set_apart() {
+        assert_eq!(offsets(Some((1.0, 3.0))), [-DODGE_STEP, 0.0, DODGE_STEP]);
+        assert_eq!(offsets(None), [0.0; 3]);
     }
 }

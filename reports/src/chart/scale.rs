@@ -71,13 +71,17 @@ pub(super) struct Scale<'a> {
     low: f64,
     high: f64,
     length: f64,
+    /// Such values give no range, so any other tick would be made up.
+    is_all_zero: bool,
 }
 
 impl<'a> Scale<'a> {
     /// A scale with room for `values`.
     pub fn fitting(quantity: &'a Quantity, values: impl Iterator<Item = f64>) -> Self {
+        let values = Vec::from_iter(values);
+        let is_all_zero = !values.is_empty() && values.iter().all(|&it| it == 0.0);
         // Near the ends of the range of doubles, plotters' search for ticks never ends.
-        let shown = values.filter(|value| (1e-100..1e100).contains(value));
+        let shown = values.into_iter().filter(|value| (1e-100..1e100).contains(value));
         let extent = shown.map(|value| (value, value)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
         let (least, most) = extent.unwrap_or((1.0, 1.0));
         let (low, high) = if quantity.logarithmic {
@@ -89,7 +93,7 @@ impl<'a> Scale<'a> {
             let room = (0.06 * (most - least)).max(0.01 * most);
             ((least - room).max(0.0), most + room)
         };
-        Self { quantity, low, high, length: 1.0 }
+        Self { quantity, low, high, length: 1.0, is_all_zero }
     }
 
     pub fn along(self, length: f64) -> Self {
@@ -114,14 +118,22 @@ impl<'a> Scale<'a> {
 
     /// The place and label of as many ticks as fit, if each label takes so much `room`.
     pub fn ticks(&self, room: fn(&str) -> f64) -> Vec<(f64, String)> {
+        if self.is_all_zero {
+            return vec![(0.0, self.format_tick(0.0))];
+        }
         let at_most = |most: usize| {
             let ticks = self.key_points(most).into_iter();
             Vec::from_iter(ticks.map(|tick| (self.at(tick), self.format_tick(tick))))
         };
-        let are_apart = |ticks: &Vec<(f64, String)>| {
-            ticks.windows(2).all(|it| it[1].0 - it[0].0 >= (room(&it[0].1) + room(&it[1].1)) / 2.0)
-        };
-        (1..=10).rev().map(at_most).find(are_apart).unwrap_or_default()
+        let are_apart =
+            |a: &(f64, String), b: &(f64, String)| b.0 - a.0 >= (room(&a.1) + room(&b.1)) / 2.0;
+        let fits = |ticks: &Vec<_>| ticks.len() > 1 && ticks.is_sorted_by(are_apart);
+        (2..=10).rev().map(at_most).find(fits).unwrap_or_else(|| {
+            // One tick gives no scale, so uneven steps are better.
+            let mut ticks = at_most(10);
+            ticks.dedup_by(|next, last| !are_apart(last, next));
+            ticks
+        })
     }
 
     /// Grid lines down a plot of this height, and below it their labels, which stay within `room`.
@@ -146,9 +158,14 @@ impl<'a> Scale<'a> {
     }
 
     fn logarithmic_ticks(&self, most: usize) -> Vec<f64> {
-        let decades = self.low.log10().floor() as i32..=self.high.log10().ceil() as i32;
+        let decades = self.low.log10().floor() as i32 - 1..=self.high.log10().ceil() as i32;
+        // After 100 bytes comes 1 KiB.
+        let decade = |power: i32| match self.quantity.unit {
+            Unit::Bytes if power > 0 => 1024f64.powi(power / 3) * 10f64.powi(power % 3),
+            _ => 10f64.powi(power),
+        };
         let ticks_at = |steps: &[f64]| -> Vec<f64> {
-            let all = decades.clone().flat_map(|d| steps.iter().map(move |s| s * 10f64.powi(d)));
+            let all = decades.clone().flat_map(|d| steps.iter().map(move |s| s * decade(d)));
             all.filter(|&tick| self.covers(tick)).collect()
         };
         match ticks_at(&[1.0, 2.0, 5.0]) {
@@ -175,5 +192,32 @@ impl<'a> Scale<'a> {
             None if value == 0.0 => "0".into(),
             None => self.quantity.unit.format_tick(value),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn labels(unit: Unit, values: [f64; 2], length: f64) -> Vec<String> {
+        let quantity = Quantity::logarithmic("", unit);
+        let scale = Scale::fitting(&quantity, values.into_iter()).along(length);
+        scale.ticks(|_| 24.0).into_iter().map(|tick| tick.1).collect()
+    }
+
+    #[test]
+    fn logarithmic_ticks_of_bytes_are_round_in_their_unit() {
+        let expected = ["200 KiB", "500 KiB", "1 MiB", "2 MiB"];
+        assert_eq!(labels(Unit::Bytes, [150e3, 3e6], 300.0), expected);
+    }
+
+    #[test]
+    fn a_short_logarithmic_axis_has_more_than_one_tick() {
+        assert_eq!(labels(Unit::Nanoseconds, [2.3e6, 9e6], 100.0), ["3 ms", "5 ms", "8 ms"]);
+    }
+
+    #[test]
+    fn zeros_on_a_logarithmic_axis_are_labelled_zero() {
+        assert_eq!(labels(Unit::Bytes, [0.0, 0.0], 100.0), ["0"]);
     }
 }

@@ -101,10 +101,12 @@ pub(super) fn against(
         let series = scope.series(points[0].1, &[subject], place);
         if subject == sweep.axis { series.renamed(&label) } else { series }
     }));
-    let panels =
+    let panels: Vec<_> =
         group_by(points, |point| name(point, Axis::Workload)).into_iter().map(panel).collect();
-    // Thrashing in a tight heap would flatten every other point.
-    let logarithmic = sweep.axis == Axis::Heap;
+    let mut estimates =
+        panels.iter().flat_map(|panel| panel.lines.iter().flatten()).flat_map(|(_, datum)| datum);
+    // Thrashing in a tight heap would flatten every other point, but a zero has no logarithm.
+    let logarithmic = sweep.axis == Axis::Heap && estimates.all(|it| it.value > 0.0);
     Lines { x: swept_quantity(sweep), y: Quantity { logarithmic, ..y }, series, panels }
         .without_empty_panels()
 }

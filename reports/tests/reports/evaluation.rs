@@ -69,6 +69,19 @@ fn a_mean_against_heap_size_covers_every_workload_or_has_no_point() {
 }
 
 #[test]
+fn a_zero_is_not_drawn_on_a_logarithmic_scale() {
+    for (least, is_logarithmic) in [(512.0, true), (0.0, false)] {
+        let dir = sweep(&["w"], |c, process| {
+            let copied = if c.heap == "2x" { least } else { 4096.0 };
+            let rows = (1..=3).map(|it| Measurement::new(it, metric::COPIED_BYTES, copied));
+            if process == 3 { with(counted(c), rows) } else { timed(c, process, 1e6) }
+        });
+        let chart = read(dir.path(), "charts/copying-against-heap-heap.svg");
+        assert_eq!(chart.contains("(log scale)"), is_logarithmic);
+    }
+}
+
+#[test]
 fn the_parts_of_an_iteration_sum_to_its_time() {
     // The timers stand still in the second iteration, of the two that are measured.
     let timers = [("phase_copy_ns", 16e4), ("between_pauses_free_ns", 4e5)];
