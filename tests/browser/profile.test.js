@@ -18,7 +18,15 @@ function rowWith(file, field) {
   return readFileSync(file, "utf8").split("\n").map((line) => line.split(",")).find((row) => row.includes(field));
 }
 
+/** The percentage of the profile's time whose stacks have that frame. */
+function shareWithin(frame) {
+  const stacks = readFileSync(join(profile, "stacks.folded"), "utf8").trimEnd().split("\n");
+  const time = (lines) => lines.reduce((sum, line) => sum + Number(line.split(" ").at(-1)), 0);
+  return (100 * time(stacks.filter((line) => line.includes(frame)))) / time(stacks);
+}
+
 const box = (name) => `.flame .boxes button[aria-label="${name}"]`;
+const SECOND_ROW = '[style^="top:calc(1 "]';
 const textOf = (page, selector) => page.$eval(selector, (it) => it.textContent);
 const widthOf = (page, selector) =>
   page.$eval(selector, (it) => (100 * it.getBoundingClientRect().width) / it.parentElement.clientWidth);
@@ -32,12 +40,13 @@ inEachBrowser("a profile", ({ open }) => {
     assert.ok(Math.abs((await widthOf(page, box("Tags>></>"))) - stored) < 0.3);
 
     await page.type(".flame [type=search]", "LOOKUPS");
-    const lookups = Number(rowWith(join(profile, "parts.csv"), "lookups and misses")[0]);
-    assert.ok(Math.abs(parseFloat(await textOf(page, ".found")) - lookups) < 0.5);
+    // A search counts the work below a box too, such as the loading of the method that a lookup finds.
+    assert.ok(Math.abs(parseFloat(await textOf(page, ".found")) - shareWithin("[lookups and misses]")) < 0.5);
     assert.ok(await page.$(`${box("Tags>></>")}.unmatched`));
 
     await page.click(".flame .inverted");
-    assert.ok(Math.abs((await widthOf(page, box("[lookups and misses]"))) - lookups) < 0.5);
+    const lookups = Number(rowWith(join(profile, "parts.csv"), "lookups and misses")[0]);
+    assert.ok(Math.abs((await widthOf(page, `${box("[lookups and misses]")}${SECOND_ROW}`)) - lookups) < 0.5);
   });
 
   test("the mouse and the keyboard zoom", async (t) => {

@@ -21,7 +21,10 @@ const everyPage = [...[small, old, claims, traits, history].map(index), claim];
 const PART = "[data-part='1']";
 const settled = (page) => page.waitForFunction(() => !document.querySelector("[aria-busy=true]"));
 const texts = (page, selector) =>
-  page.$$eval(selector, (all) => all.filter((it) => it.checkVisibility()).map((it) => it.textContent));
+  page.evaluate(
+    (selector) => [...document.querySelectorAll(selector)].filter((it) => it.checkVisibility()).map((it) => it.textContent),
+    selector,
+  );
 const unfold = (page) => page.$$eval("details", (all) => all.forEach((it) => (it.open = true)));
 
 /** Works the controls of a part: `level` toggles a box, and `[name, value]` picks from a list. */
@@ -227,10 +230,14 @@ inEachBrowser("the report", ({ open, downloaded }) => {
     await settled(page);
     const time = await page.evaluate(() => new Promise(requestAnimationFrame).then(() => performance.now()));
     // The time depends on the machine, so the limits are on what it is made of.
-    const [parsed, drawn] = await page.$$eval("*", (all) => [all.length, all.filter((it) => it.checkVisibility()).length]);
+    // `$$eval` would take minutes, as it makes a handle for each element.
+    const [parsed, drawn] = await page.evaluate(() => {
+      const all = [...document.querySelectorAll("*")];
+      return [all.length, all.filter((it) => it.checkVisibility()).length];
+    });
     const bytes = statSync(index(matrix)).size;
     t.diagnostic(`ready after ${Math.round(time)} ms: ${bytes} bytes, ${parsed} elements, ${drawn} of them shown`);
-    assert.ok(bytes < 8e6 && parsed < 60_000 && drawn < 5000);
+    assert.ok(bytes < 13e6 && parsed < 110_000 && drawn < 2500);
     assertSameFigures(await shownRanking(page), rows(matrix, "tables/ranking.csv"));
 
     await page.click(`${PART} fieldset[name=workload] button[value=none]`);

@@ -99,7 +99,8 @@ export function inEachBrowser(title, declare) {
 
 /** Fails if the page scrolls sideways, or if anything that `selector` finds is off the screen. */
 export async function assertFitsWidth(page, selector = "h1") {
-  const faults = await page.$$eval(selector, (all) => {
+  const faults = await page.evaluate((selector) => {
+    const all = [...document.querySelectorAll(selector)];
     const { clientWidth, scrollWidth } = document.documentElement;
     const isOutside = ({ left, right, width }) => width > 0 && (left < -1 || right > clientWidth + 1);
     return [
@@ -107,7 +108,7 @@ export async function assertFitsWidth(page, selector = "h1") {
       ...(scrollWidth > clientWidth ? [`the page is ${scrollWidth} pixels wide`] : []),
       ...all.filter((it) => isOutside(it.getBoundingClientRect())).map((it) => it.textContent),
     ];
-  });
+  }, selector);
   assert.deepEqual(faults, []);
 }
 

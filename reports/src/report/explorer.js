@@ -311,7 +311,9 @@ class Explorer {
       const order = columns.map((column) => keys[column]).toSpliced(time, 0, "-").join(" ");
       const cell = (/** @type {number} */ column) => {
         const role = column < time ? "name" : column === time + 1 ? "words" : "figure";
-        return make("td", { class: role }, texts[place][column]);
+        // Where room is short, an interval goes below its value in one piece.
+        const pieces = role === "figure" ? texts[place][column].split(/( )(?=\[)/) : [texts[place][column]];
+        return make("td", { class: role }, ...pieces.map((it) => (it === " " ? it : make("span", {}, it))));
       };
       const drawn = make("td", { class: "plot" }, ...(row.ranked ? [plot(texts[place][time], row.look)] : []));
       const line = make("tr", { "data-order": order }, ...columns.map(cell).toSpliced(time, 0, drawn));
