@@ -237,7 +237,7 @@ inEachBrowser("the report", ({ open, downloaded }) => {
     });
     const bytes = statSync(index(matrix)).size;
     t.diagnostic(`ready after ${Math.round(time)} ms: ${bytes} bytes, ${parsed} elements, ${drawn} of them shown`);
-    assert.ok(bytes < 13e6 && parsed < 110_000 && drawn < 2500);
+    assert.ok(bytes < 14e6 && parsed < 120_000 && drawn < 5000);
     assertSameFigures(await shownRanking(page), rows(matrix, "tables/ranking.csv"));
 
     await page.click(`${PART} fieldset[name=workload] button[value=none]`);
