@@ -24,6 +24,7 @@ fn known_programs_under_each_strategy() {
 
 /// Every program meets every strategy and every collector, and every pair runs some programs.
 #[test]
+#[ignore = "slow; .ci/run runs it"]
 fn known_programs_under_every_pair_with_stress_and_verification() {
     let (registry, of) = (Registry::standard(), 4);
     for (row, dispatch) in dispatch_names().into_iter().enumerate() {
@@ -46,11 +47,13 @@ fn every_known_program_under_every_pair_and_every_switch() {
 }
 
 #[test]
+#[ignore = "slow; .ci/run runs it"]
 fn known_programs_with_a_collection_at_every_allocation() {
     run_known_programs(collector_names().into_iter().map(|gc| stressed(with_gc(gc), 1)), 1);
 }
 
 #[test]
+#[ignore = "slow; .ci/run runs it"]
 fn known_programs_under_unusual_options() {
     run_known_programs(unusual_options().into_iter().map(|setup| stressed(setup, 23)), 1);
 }
