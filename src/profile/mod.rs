@@ -202,7 +202,7 @@ impl Findings {
 
     fn write(&self, folder: &Path, name: &str) -> Result<(), somlab_results::Error> {
         for Section { file, table, .. } in &self.sections {
-            write_file(&folder.join(format!("{file}.csv")), &table.to_csv())?;
+            write_file(&folder.join(format!("{file}.csv")), table.to_csv())?;
         }
         if let Some(tree) = &self.tree {
             let notes = [&[format!("`{}`", command_line())], &self.notes[..]].concat();

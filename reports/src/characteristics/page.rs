@@ -44,7 +44,7 @@ pub fn write_characteristics(
     command: &str,
     folder: &Path,
 ) -> Result<Written, Error> {
-    html::write_file(&folder.join(FILE), &columns::file(all).to_csv())?;
+    html::write_file(&folder.join(FILE), columns::file(all).to_csv())?;
     let (rows, counts): (Vec<_>, Vec<_>) =
         all.iter().filter_map(|row| Some((row, row.counts.as_ref()?))).unzip();
     let names = Vec::from_iter(rows.iter().map(|row| row.workload.as_str()));

@@ -79,8 +79,8 @@ pub fn write_scoreboard(reproductions: &[Reproduction], out: &Path) -> Result<Wr
     let summary = Vec::from_iter(summary).join("\n");
     let markdown = figures.without_columns_of("").to_markdown();
     let origin = measured_on(&judgements).map(|it| markdown_text(&it) + "\n").unwrap_or_default();
-    write_file(&out.join("scoreboard.csv"), &figures.to_csv())?;
-    write_file(&out.join("scoreboard.md"), &format!("{summary}\n{origin}\n{markdown}"))?;
+    write_file(&out.join("scoreboard.csv"), figures.to_csv())?;
+    write_file(&out.join("scoreboard.md"), format!("{summary}\n{origin}\n{markdown}"))?;
     write_file(&out.join(PAGE), html::page(TITLE).render(&body))?;
     let guide = format!("{LEGEND} {}", measured_on(&judgements).unwrap_or_default());
     paper.tables.push(Listing::new("scoreboard", TITLE, &guide, values));

@@ -218,9 +218,9 @@ pub fn write_explanations(all: &[Explanation], folder: &Path) -> Result<PathBuf,
         ("processes", processes(all)),
     ];
     for (name, table) in &files {
-        write_file(&folder.join(format!("{name}.csv")), &table.to_csv())?;
+        write_file(&folder.join(format!("{name}.csv")), table.to_csv())?;
     }
     let path = folder.join(somlab_results::PAGE);
-    write_file(&path, &page::render(all, &files.map(|file| file.0)))?;
+    write_file(&path, page::render(all, &files.map(|file| file.0)))?;
     Ok(path)
 }

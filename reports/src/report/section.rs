@@ -112,7 +112,8 @@ impl Section {
                 .collect(),
             has_baseline: rankings.first().is_some_and(|ranking| ranking.baseline.is_some()),
             entries: (rankings.iter().flat_map(|ranking| &ranking.entries))
-                .filter_map(|entry| entry.gap().is_none().then(|| entry.label.clone()))
+                .filter(|entry| entry.gap().is_none())
+                .map(|entry| entry.label.clone())
                 .collect(),
             part: part.clone(),
             conditions,

@@ -92,8 +92,9 @@ impl Table<Value> {
     /// For each row, its place in the `order` of each column, or `-`. A page sorts by these alone.
     pub(crate) fn sort_keys(&self) -> Vec<String> {
         let mut keys = vec![vec!["-".to_owned(); self.header.len()]; self.rows.len()];
-        for column in 0..self.header.len() {
-            for (place, row) in self.order(column).into_iter().enumerate() {
+        let orders = (0..self.header.len()).map(|column| self.order(column));
+        for (column, order) in orders.enumerate() {
+            for (place, row) in order.into_iter().enumerate() {
                 keys[row][column] = place.to_string();
             }
         }
