@@ -49,7 +49,18 @@ def activity(somlab: str, library: Library, bodies: Sequence[str], folder: Path)
     (folder / "Job.som").write_text(f"Job = Jobs (\n{methods}run = ( {calls} ) )", encoding="utf-8")
     counts: Counter[str] = Counter()
     with tempfile.TemporaryDirectory() as tables:
-        command = [somlab, "profile", "--without", INLINING, "--out", tables, "-cp", str(HERE / "support")]
+        command = [
+            somlab,
+            "profile",
+            "--only",
+            "counts",
+            "--without",
+            INLINING,
+            "--out",
+            tables,
+            "-cp",
+            str(HERE / "support"),
+        ]
         ended = subprocess.run([*command, "Job.som"], cwd=folder, capture_output=True, errors="replace", check=False)
         if ended.returncode != 0:
             place = re.findall(r"Job>>case(\d+)", ended.stderr)
