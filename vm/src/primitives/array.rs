@@ -1,8 +1,9 @@
 //! The primitives of Array.
 
 use super::declaration::words::*;
+use crate::compiler::Operator;
 use crate::heap::{Outcome, Trap};
-use crate::object::{Family, Field, Slot, Value};
+use crate::object::{Elements, Family, Field, Slot, Value};
 use crate::runtime::Runtime;
 
 pub(super) const ARRAY: &[Primitive] = &[
@@ -24,6 +25,7 @@ pub(super) const ARRAY: &[Primitive] = &[
         Elements,
         replace,
     ),
+    plain("primCandidateFor:from:to:", &[Array, Any, Integer, Integer], Fields, find_candidate),
     plain("concatenation", &[Array], Pure, super::string::concatenate_all),
 ];
 
@@ -43,6 +45,32 @@ fn new_of_length(rt: &mut Runtime, operands: &[Value]) -> Outcome {
     let length = usize::try_from(length)
         .map_err(|_| Trap::failed(format!("the length {length} is negative")))?;
     Ok(rt.heap.new_blank(rt.classes.header(class), length)?.value())
+}
+
+/// How many elements come before the first that passes. It takes a block at a time, with one branch for each.
+fn count_before(run: Elements, passes: impl Fn(Value) -> bool) -> usize {
+    const BLOCK: usize = 16;
+    let all_fail = |block: Elements| block.slots().fold(true, |all, it| all & !passes(it.get()));
+    let mut start = 0;
+    while run.part(start, BLOCK).is_some_and(all_fail) {
+        start += BLOCK;
+    }
+    let rest = run.part(start, run.len() - start).expect("the blocks lay within it");
+    start + rest.slots().take_while(|it| !passes(it.get())).count()
+}
+
+/// Passes over elements for which the fast path of `==` would answer false.
+fn find_candidate(rt: &mut Runtime, operands: &[Value]) -> Outcome {
+    let (elements, wanted) = (rt.expect_array(operands[0])?, operands[1]);
+    let range = rt.expect_run(operands[2], operands[3], elements.len())?;
+    let run = elements.part(range.start, range.len()).expect("it was checked");
+    _ = rt.heap.load_all(run);
+    let passed = match rt.classes.intrinsics.validity.allows(Operator::Identical) {
+        true if wanted.is_integer() => count_before(run, |it| (it == wanted) | !it.is_integer()),
+        true if rt.number(wanted).is_none() => count_before(run, |it| it == wanted),
+        _ => 0,
+    };
+    rt.new_count(range.start + passed + 1)
 }
 
 fn replace(rt: &mut Runtime, operands: &[Value]) -> Outcome {
