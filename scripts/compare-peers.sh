@@ -21,6 +21,8 @@ INVOCATIONS  processes for each VM and benchmark [5]
 ITERATIONS   iterations in each process, warm-up included [3]
 WARMUP       leading iterations to discard, in every VM alike [0]
 SIZES        for awfy: small, which suits interpreters; or standard, the suite's own [small]
+SOM_AWFY     for somlab and SOM VMs: the folder benchmarks/SOM of are-we-fast-yet, which matches the other
+             languages' versions [the older copy in SOM_CHECKOUT]
 LUA_AWFY     for Lua: the folder benchmarks/Lua of are-we-fast-yet
 NODE_AWFY    for Node: its folder benchmarks/JavaScript
 JAVA_AWFY    for HotSpot: a jar or a folder of the classes compiled from its benchmarks/Java
@@ -66,7 +68,7 @@ som) shared_library=("$som/Smalltalk") peers_library= ;;
 embedded) shared_library=("$out") peers_library=:$som/Smalltalk ;;
 *) echo "unknown LIBRARY $LIBRARY; the valid ones are som, embedded" >&2 && exit 2 ;;
 esac
-awfy=$som/Examples/AreWeFastYet
+awfy=$(realpath -e "${SOM_AWFY:-$som/Examples/AreWeFastYet}")
 examples=$som/Examples/Benchmarks
 somsom=("$som"/SomSom/src/{compiler,vm,vmobjects,interpreter,primitives})
 harness_arguments='{benchmark} {iterations} {size}'
