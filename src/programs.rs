@@ -100,7 +100,7 @@ pub struct Machine {
     /// Draw the gaps of --gc-stress at random, with that mean, and force no whole collection
     #[arg(long, value_name = "SEED", requires = "gc_stress")]
     stress_seed: Option<u64>,
-    /// Have the collector work on the program's own thread, so that counts repeat
+    /// Have the collector and the compiler work on the program's own thread, so that counts repeat
     #[arg(long)]
     in_step: bool,
     /// Check the whole heap before and after each collection
@@ -159,8 +159,10 @@ fn disassemble(
         let text = match (arguments, program) {
             (Some(arguments), _) => {
                 vm.keep_native_listings();
-                program.run(vm, arguments)?;
-                vm.take_native_listings()
+                // The code of a program that fails is the code that one most wants to see.
+                let outcome = program.run(vm, arguments);
+                writeln!(io::stdout(), "{}", vm.take_native_listings().trim_end())?;
+                return outcome;
             }
             (None, Program::Class(class)) if is_native => vm.disassemble_native(class)?,
             (None, Program::Class(class)) => vm.disassemble(class)?,

@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use somlab_strategies::{Registry, Setup};
-use somlab_vm::{Dialect, NativeOptions, Optimizations, Sandbox, Tier};
+use somlab_vm::{Dialect, NativeOptions, Optimizations, Pass, Sandbox, Tier};
 
 use super::runner::{Failure, Runner, Symptom};
 use super::{Verdict, shrink};
@@ -151,10 +151,15 @@ impl Case {
         let Setup { dispatch, gc, heap, options } = &self.setup;
         let tier = match options.tier {
             Tier::Interpreter => "interpreter".to_owned(),
-            Tier::Native(NativeOptions { level, threshold, stress }) => {
+            Tier::Native(NativeOptions { level, threshold, stress, has_thread, without }) => {
                 let (level, stress) =
                     (format!("{level:?}").to_lowercase(), stress.map_or(0, u32::from));
-                format!("native:level={level},threshold={threshold},stress={stress}")
+                let threads = u8::from(has_thread);
+                let off = Pass::ALL.into_iter().filter(|&pass| without.contains(pass));
+                let off: String = off.map(|pass| format!(",{}=false", pass.name())).collect();
+                format!(
+                    "native:level={level},threshold={threshold},stress={stress},threads={threads}{off}"
+                )
             }
         };
         let is_off = |name: &&str| options.optimizations.get(name) == Some(false);

@@ -21,7 +21,7 @@ pub use random_programs::{hot_program, random_program};
 pub use runner::Runner;
 pub(crate) use runner::explain_panics;
 use somlab_strategies::{Registry, Setup, Spec};
-use somlab_vm::{Level, NativeOptions, Optimizations, Tier};
+use somlab_vm::{Level, NativeOptions, Optimizations, Pass, Passes, Tier};
 
 /// An error says what went wrong, and how to run it again.
 pub type Verdict<T = ()> = Result<T, String>;
@@ -145,6 +145,7 @@ fn check_compiled(subject: Subject, seeds: u64, is_brief: bool) -> Verdict {
         let share = Share { first, of: if is_brief { 4 } else { 1 } };
         some_known_programs(runner, &stressed(mode.clone(), 101), share)?;
     }
+    let modes = [modes, every_choice_of_passes(subject.setup)].concat();
     (0..seeds).zip(modes.into_iter().cycle()).try_for_each(|(seed, mode)| {
         let mode = [stressed(mode, 29)];
         hot_program(runner, &mode, seed)?;
@@ -221,11 +222,34 @@ pub fn every_native_mode(base: &Setup) -> Vec<Setup> {
     ];
     let in_mode = |(level, threshold, stress)| {
         let mut setup = base.clone();
-        setup.options.tier =
-            Tier::Native(NativeOptions { level, threshold, stress: NonZeroU32::new(stress) });
+        setup.options.tier = Tier::Native(NativeOptions {
+            level,
+            threshold,
+            stress: NonZeroU32::new(stress),
+            has_thread: false,
+            ..NativeOptions::default()
+        });
         setup
     };
     modes.map(in_mode).into()
+}
+
+/// The optimising compiler without each pass, with each alone, and with none. Every other one falls back.
+pub fn every_choice_of_passes(base: &Setup) -> Vec<Setup> {
+    let all_but = |kept| Pass::ALL.into_iter().filter(|&pass| Some(pass) != kept).collect();
+    let pairs = Pass::ALL.map(|pass| [Passes::from_iter([pass]), all_but(Some(pass))]);
+    let in_mode = |(index, without): (u32, _)| {
+        let mut setup = base.clone();
+        setup.options.tier = Tier::Native(NativeOptions {
+            threshold: 3,
+            stress: NonZeroU32::new(index / 2 % 2 * 11),
+            has_thread: false,
+            without,
+            ..NativeOptions::default()
+        });
+        setup
+    };
+    (0..).zip(pairs.into_iter().flatten().chain([all_but(None)])).map(in_mode).collect()
 }
 
 /// Adds classes, each of whose texts starts with its name.

@@ -107,21 +107,20 @@ fn a_double_that_waits_on_a_counted_stack_keeps_every_bit() {
 }
 
 #[test]
-fn native_code_that_only_reads_counts_no_reference() {
-    let setup = in_tier(with_gc("refcount"), "native:level=translate,threshold=10");
-    let increments = |turns| {
-        let statements =
-            format!("| it | it := Floats new setUp. 1 to: {turns} do: [ :k | it := it next ]. 0");
-        counts(setup.clone(), &[FLOATS], &statements)["count_increments"]
-    };
-    assert_eq!(increments(2000), increments(1000));
+fn optimised_code_that_only_reads_counts_no_reference() {
+    let mut vm = vm_with(in_tier(with_gc("refcount"), "native:threshold=10"), &[FLOATS]);
+    vm.keep_native_listings();
+    vm.evaluate("Floats new setUp chase").unwrap();
+    let listings = vm.take_native_listings();
+    let piece = listings.split_once("loop in Floats>>chase").expect("the loop is hot").1;
+    let turn = piece.split("\nblock").find(|block| block.contains("LoadSlot")).unwrap();
+    assert!(turn.contains("Branch") && !turn.contains("Retain"), "{piece}");
 }
 
 const CALLER: &str = "Caller = ( run = ( | sum | sum := 0. 1 to: 3000 do: [ :i | sum := sum + (self step: i) ]. ^ sum )
     step: i = ( ^ i % 2 ) )";
 
 #[test]
-#[cfg(target_arch = "x86_64")]
 fn in_translated_code_only_a_linked_site_calls_its_method_directly() {
     for (dispatch, is_direct) in [("inline-cache", true), ("pic", true), ("global-cache", false)] {
         let setup = in_tier(with_dispatch(dispatch), "native:level=translate,threshold=100");
@@ -129,8 +128,7 @@ fn in_translated_code_only_a_linked_site_calls_its_method_directly() {
         vm.keep_native_listings();
         assert_eq!(vm.evaluate("Caller new run").unwrap(), "1500");
         let listings = vm.take_native_listings();
-        let is_direct_call = |line: &str| line.contains("call") && line.contains("User(");
-        assert_eq!(listings.lines().any(is_direct_call), is_direct, "{dispatch}\n{listings}");
+        assert_eq!(listings.contains("Call(Caller>>step:)"), is_direct, "{dispatch}\n{listings}");
     }
 }
 

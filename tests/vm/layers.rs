@@ -178,9 +178,9 @@ fn only_these_files_outside_the_heap_tell_barriers_apart() {
             .map(|(own, _)| own.join("::"))
             .collect()
     };
-    assert_eq!(mentioning("BarrierKind"), ["native::compiler::memory"]);
+    assert_eq!(mentioning("BarrierKind"), ["native::lowering::memory"]);
     assert_eq!(
         mentioning("covers_stack"),
-        ["interpreter::stack_barrier", "native::compiler::stack_barrier"]
+        ["interpreter::stack_barrier", "native::passes::stack_barrier"]
     );
 }

@@ -14,6 +14,7 @@ mod listener;
 mod mechanisms;
 mod native;
 mod native_operands;
+mod native_passes;
 mod pauses;
 mod planted;
 mod plug_ins;

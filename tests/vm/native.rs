@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use somlab::conformance::{
-    Share, every_native_mode, hot_program, random_program, some_known_programs,
+    Share, every_choice_of_passes, every_native_mode, hot_program, random_program,
+    some_known_programs,
 };
 use somlab_strategies::{Registry, Setup};
 use somlab_vm::{Counters, Vm};
@@ -25,6 +26,7 @@ fn variety() -> Vec<Setup> {
         .chain(unusual_options())
         .chain(switched)
         .flat_map(|setup| every_native_mode(&setup))
+        .chain(collectors.iter().flat_map(|gc| every_choice_of_passes(&with_gc(gc))))
         .collect()
 }
 

@@ -5,7 +5,7 @@
 use std::time::Duration;
 
 use somlab_strategies::Setup;
-use somlab_vm::profile::{Detail, TimeProfile, TimedStack, Work};
+use somlab_vm::profile::{Detail, FrameForm, TimeProfile, TimedStack, Work};
 use somlab_vm::{Counters, Vm};
 
 use crate::support::*;
@@ -94,6 +94,25 @@ fn a_method_is_charged_to_its_callers_by_their_time() {
     assert!((0.65..0.85).contains(&(thrice / (thrice + once))), "{thrice} and {once}");
     assert_eq!(profile.detail, Detail::Lines);
     assert!((time(&profile, |_| true) / profile.elapsed.as_nanos() as f64 - 1.0).abs() < 1e-9);
+}
+
+#[test]
+fn machine_code_is_charged_to_the_methods_inlined_in_it() {
+    let setup = in_tier(Setup::default(), "native:threshold=50");
+    let mut vm = warm(setup, "60 timesRepeat: [ It deep: 6 ]. 0");
+    let profile = sample_in(&mut vm, "20 timesRepeat: [ It deep: 6 ]. 0");
+    let by = |caller| {
+        share(&profile, |it| {
+            let depth = it.frames.iter().filter(|it| it.place.method == "Main>>deep:").count();
+            has_methods(it, &["Main>>deep:", "Main>>loops", caller, "Main>>turn:"])
+                && depth == 7
+                && it.frames.last().is_some_and(|it| it.form != FrameForm::Interpreted)
+        })
+    };
+    let (thrice, once) = (by("Main>>thrice"), by("Main>>once"));
+    assert!(thrice + once > 0.85, "{thrice} and {once}");
+    assert!((0.65..0.85).contains(&(thrice / (thrice + once))), "{thrice} and {once}");
+    assert!(share(&profile, |it| it.frames.iter().any(|it| it.form == FrameForm::Inlined)) > 0.8);
 }
 
 #[test]

@@ -73,7 +73,7 @@ fn only_the_first_pauses_look_at_a_deep_stack() {
 
 #[test]
 fn a_recursion_that_never_rests_is_seldom_frozen() {
-    let statements = "| deep | deep := Deep new. 600 timesRepeat: [ deep at: 300 do: [ deep churn: 1400. 0 ] ]. 0";
+    let statements = "| deep | deep := Deep new. 600 timesRepeat: [ deep at: 900 do: [ deep churn: 1400. 0 ] ]. 0";
     let mut vm = vm_with(small(PARTIAL[0], TIERS[1]), DEEP);
     vm.evaluate(statements).unwrap();
     let freezes = vm.take_pauses().iter().filter(|pause| pause.kind == "freeze-stack").count();

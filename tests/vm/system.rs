@@ -66,7 +66,7 @@ fn the_perf_map_follows_no_link_and_gives_each_function_its_own_addresses() {
         let [start, size] =
             [(); 2].map(|()| u64::from_str_radix(fields.next().unwrap(), 16).unwrap());
         let name = fields.next().unwrap();
-        assert!(name.contains(">>") || name == "trampoline", "{line}");
+        assert!(name.contains(">>") || ["gate", "stand-in", "detour"].contains(&name), "{line}");
         (start, start + size)
     };
     let mut ranges: Vec<_> = map.lines().map(range).collect();

@@ -31,8 +31,8 @@ pub mod dispatch;
 
 pub use base::placement::with_random_placement;
 pub use base::{
-    Counters, Dialect, Error, Level, Log, NativeOptions, Optimizations, Options, Sandbox, Tier,
-    clear_branch_history, profile, recording,
+    Counters, Dialect, Error, Level, Log, NativeOptions, Optimizations, Options, Pass, Passes,
+    Sandbox, Tier, clear_branch_history, profile, recording,
 };
 pub use classes::{Answer, LookupRoutine, Request};
 pub use heap::{Cause, Pause};

@@ -288,7 +288,12 @@ mod tests {
         assert_eq!(tier(""), Tier::Interpreter);
         assert_eq!(
             tier("tier = ['native:level=translate,threshold=7']"),
-            Tier::Native(NativeOptions { level: Level::Translate, threshold: 7, stress: None })
+            Tier::Native(NativeOptions {
+                level: Level::Translate,
+                threshold: 7,
+                has_thread: false,
+                ..NativeOptions::default()
+            })
         );
     }
 }

@@ -23,7 +23,7 @@ pub(crate) use footprint::{block, block_of, entries_of, shared_bytes};
 pub(crate) use hints::{dialect_hint, hint_for_name};
 pub use log::Log;
 pub(crate) use log::{counted, listed, log_line};
-pub use options::{Level, NativeOptions, Optimizations, Options, Sandbox, Tier};
+pub use options::{Level, NativeOptions, Optimizations, Options, Pass, Passes, Sandbox, Tier};
 pub use predictor::clear_branch_history;
 pub(crate) use symbols::{Symbol, Symbols, is_operator_character};
 

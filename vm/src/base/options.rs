@@ -18,7 +18,7 @@ pub struct Options {
     pub optimizations: Optimizations,
     /// Count sends and objects. This slows the VM, so never time such a run.
     pub probes: bool,
-    /// Have the collector work on the program's own thread, so that counts repeat. Probes do that too.
+    /// Have the collector and the compiler work on the program's own thread, so that counts repeat. Probes do that too.
     pub in_step: bool,
     /// Collect at every Nth safepoint.
     pub gc_stress: Option<NonZeroU64>,
@@ -50,6 +50,86 @@ pub struct NativeOptions {
     pub threshold: u32,
     /// Fall back to the interpreter at every Nth chance, as if a guess had failed.
     pub stress: Option<NonZeroU32>,
+    /// Whether machine code is made on a second thread, unless the run is in step or has probes.
+    pub has_thread: bool,
+    /// The passes that are switched off.
+    pub without: Passes,
+}
+
+impl Default for NativeOptions {
+    fn default() -> Self {
+        let (level, without) = (Level::Optimize, Passes::default());
+        Self { level, threshold: 10_000, stress: None, has_thread: true, without }
+    }
+}
+
+impl NativeOptions {
+    pub fn runs(self, pass: Pass) -> bool {
+        self.level == Level::Optimize && !self.without.contains(pass)
+    }
+}
+
+/// The parts of the optimising compiler that an experiment can switch off. None changes what a program does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pass {
+    Inlining,
+    EscapeAnalysis,
+    ValueNumbering,
+    CallEffects,
+    LoadElimination,
+    Hoisting,
+    RangeAnalysis,
+    Unboxing,
+}
+
+impl Pass {
+    pub const ALL: [Self; 8] = [
+        Self::Inlining,
+        Self::EscapeAnalysis,
+        Self::ValueNumbering,
+        Self::CallEffects,
+        Self::LoadElimination,
+        Self::Hoisting,
+        Self::RangeAnalysis,
+        Self::Unboxing,
+    ];
+
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Inlining => "inlining",
+            Self::EscapeAnalysis => "escape-analysis",
+            Self::ValueNumbering => "value-numbering",
+            Self::CallEffects => "call-effects",
+            Self::LoadElimination => "load-elimination",
+            Self::Hoisting => "hoisting",
+            Self::RangeAnalysis => "range-analysis",
+            Self::Unboxing => "unboxing",
+        }
+    }
+}
+
+/// A set of passes. The default is empty.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Passes(u16);
+
+impl Passes {
+    pub fn contains(self, pass: Pass) -> bool {
+        self.0 >> pass as u16 & 1 == 1
+    }
+
+    pub fn insert(&mut self, pass: Pass) {
+        self.0 |= 1 << pass as u16;
+    }
+
+    pub(crate) fn and(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl FromIterator<Pass> for Passes {
+    fn from_iter<I: IntoIterator<Item = Pass>>(passes: I) -> Self {
+        Self(passes.into_iter().fold(0, |set, pass| set | 1 << pass as u16))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -168,6 +168,7 @@ impl Interpreter {
         self.deliver_events();
         let entry = self.entry(method)?;
         self.stack.fit_limit_to(Frame::NONE);
+        self.native.machine_stack = None;
         let (send, host) = (self.host.at(0), self.stack.bottom());
         self.write(host.slot(HOST_WINDOW), subject.get().unwrap_or(Value::NIL));
         let mut step = self.push_frame(

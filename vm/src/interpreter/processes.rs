@@ -17,10 +17,7 @@ pub(super) const SLICE: u32 = 10_000;
 impl Interpreter {
     /// Code counts nothing until a program makes its first process.
     pub(crate) fn enable_preemption(&mut self) {
-        if !std::mem::replace(&mut self.has_processes, true) {
-            // Native code from now on can be resumed.
-            self.with_jit(|jit, vm| jit.invalidate_all(vm));
-        }
+        self.has_processes = true;
         self.count_steps();
     }
 
@@ -90,11 +87,10 @@ impl Interpreter {
 
     /// The innermost frame of a saved stack that is the program's own.
     pub(crate) fn place_of_stack(&self, stack: Value) -> Option<String> {
-        let places =
-            self.sends_of_chain(stack).flat_map(|send| match self.native.stubs.get(&send) {
-                Some(stub) => stub.ops().collect(),
-                None => Vec::from_iter(self.code.op_at(send)),
-            });
+        let places = self.sends_of_chain(stack).flat_map(|send| match self.native.stubs.at(send) {
+            Some(stub) => stub.ops().collect(),
+            None => Vec::from_iter(self.code.op_at(send)),
+        });
         let mut places = places.map(|(code, op)| (&self.code[code], op));
         let (code, op) = places.find(|(code, _)| code.unit.syntax.source.folder.is_none())?;
         let place = code.unit.syntax.source.place(code.bytecode.notes[op].position);

@@ -89,7 +89,7 @@ union Constant {
     block_entry: Value,
     /// How often a hotness counter has been passed.
     hotness: u64,
-    /// The number of a stub's call in its code.
+    /// The key of a stub at which code can be resumed.
     resumption: u64,
 }
 
@@ -479,6 +479,12 @@ impl Stack {
     pub fn addresses(&self) -> std::ops::Range<usize> {
         let range = self.mapping.memory().range();
         range.start.0..range.end.0
+    }
+
+    /// How much room there is from the frame up to the limit.
+    #[inline]
+    pub fn bytes_above(&self, frame: Frame) -> usize {
+        self.limit.0.addr().saturating_sub(frame.0.addr())
     }
 
     /// In slots.

@@ -90,7 +90,7 @@ impl Interpreter {
     fn code_at(&self, address: usize) -> Option<CodeId> {
         self.native
             .stubs
-            .get(&address)
+            .at(address)
             .map(|stub| stub.unit)
             .or_else(|| self.code.containing(address))
     }

@@ -1,91 +1,24 @@
 //! The functions that native code calls. Those that answer a word answer zero for a failure.
 //!
-//! Only those up to [`finish_call`] can collect or run Smalltalk, so only around them must native code save
-//! its values.
+//! None of them collects or runs Smalltalk, so native code keeps its values in registers around them.
 
 // Native code only passes on the address of a primitive, and never calls it.
 #![allow(improper_ctypes_definitions)]
 
-use super::transitions::drive;
 use crate::compiler::Operator;
 use crate::heap::{Outcome, When};
-use crate::interpreter::invocation::Invocation;
-use crate::interpreter::raw::{Frame, Ip};
-use crate::interpreter::tiering::feedback::ValueType;
+use crate::interpreter::raw::Ip;
 use crate::interpreter::{Interpreter, boxed_function};
 use crate::object::{ClassId, Field, Header, MethodId, Object, Slot, Value};
 use crate::primitives::Function;
 
-/// The most operands, with the receiver, that [`primitive`] takes.
-pub(super) const MAX_PRIMITIVE_OPERANDS: usize = 3;
-
-/// Runs any method on the window of a stub.
-pub(super) extern "C" fn invoke(
-    vm: &mut Interpreter,
-    frame: Frame,
-    stub: Ip,
-    method: usize,
-    argument_count: usize,
-) -> u64 {
-    let call = Invocation::new(stub, frame, argument_count, vm.runtime.heap.shape());
-    vm.native.pending = vm.invoke(call, MethodId(method as u32));
-    drive(vm, frame, stub)
+/// The address of one of these functions.
+macro_rules! helper {
+    ($function:ident $(, $constant:expr)?) => {
+        ($crate::native::helpers::$function $(::<$constant>)? as *const ()).expose_provenance()
+    };
 }
-
-/// As [`invoke`], for what a guard has found. A site that `EXPECTS` has run in line every such
-/// method that it knew of.
-pub(super) extern "C" fn invoke_found<const EXPECTS: bool>(
-    vm: &mut Interpreter,
-    frame: Frame,
-    stub: Ip,
-    mut method: usize,
-    argument_count: usize,
-) -> u64 {
-    if let Some(found) = vm.native.detoured.take() {
-        method = found.0 as usize;
-        vm.with_jit(|jit, vm| jit.note_outdated(vm, stub));
-    } else if EXPECTS && vm.runs_in_line(MethodId(method as u32)) {
-        let (ty, site) = (ValueType::of(frame.get(stub.window())), vm.site_mut(stub.site()).0);
-        site.feedback.iter_mut().for_each(|feedback| feedback.add_receiver(ty));
-        vm.with_jit(|jit, vm| jit.note_outdated(vm, stub));
-    }
-    invoke(vm, frame, stub, method, argument_count)
-}
-
-/// As [`invoke`], for a primitive that takes that many arguments.
-pub(super) extern "C" fn invoke_primitive(
-    vm: &mut Interpreter,
-    frame: Frame,
-    stub: Ip,
-    function: Function,
-    argument_count: usize,
-) -> u64 {
-    let call = Invocation::new(stub, frame, argument_count, vm.runtime.heap.shape());
-    match vm.run_primitive(call, function) {
-        Ok(value) if !vm.native.is_abandoned => {
-            vm.runtime.heap.hold(vm.runtime.heap.shape(), value);
-            return value.bits();
-        }
-        outcome => vm.native.pending = vm.finish(call, outcome),
-    }
-    drive(vm, frame, stub)
-}
-
-/// Goes on with a call whose callee has answered no value.
-pub(super) extern "C" fn finish_call(vm: &mut Interpreter, frame: Frame, stub: Ip) -> u64 {
-    drive(vm, frame, stub)
-}
-
-/// Makes a non-local return the pending step, unless its home is gone.
-pub(super) extern "C" fn return_to_home(
-    vm: &mut Interpreter,
-    frame: Frame,
-    stub: Ip,
-    value: Value,
-    mark: Value,
-) -> u64 {
-    vm.unwind(stub, frame, value, mark).map(|step| vm.native.pending = step).is_some().into()
-}
+pub(super) use helper;
 
 /// The method for a send whose guard in line has no answer.
 pub(super) extern "C" fn find_method(vm: &mut Interpreter, send: Ip, class: usize) -> usize {
@@ -95,8 +28,7 @@ pub(super) extern "C" fn find_method(vm: &mut Interpreter, send: Ip, class: usiz
     }
 }
 
-/// Native code can be left only at a call of a helper. So this answers a method that has no
-/// code, which leads to [`invoke_found`].
+/// The site's code is out of date. This answers a method that has no code, so that the interpreter makes the call.
 #[cold]
 fn detour(vm: &mut Interpreter, method: MethodId) -> usize {
     vm.native.detoured = Some(method);
@@ -120,18 +52,15 @@ fn word_or_zero(vm: &mut Interpreter, outcome: Outcome) -> u64 {
     })
 }
 
-/// Tries a primitive on the first `count` operands, once.
-pub(super) extern "C" fn primitive(
-    vm: &mut Interpreter,
-    function: Function,
-    count: usize,
-    receiver: Value,
-    first: Value,
-    second: Value,
-) -> u64 {
-    let operands: [_; MAX_PRIMITIVE_OPERANDS] = [receiver, first, second];
-    let outcome = function(&mut vm.runtime, &operands[..count]);
-    word_or_zero(vm, outcome)
+/// Tries a primitive on the first `count` operands, once. If it fails, the interpreter is told why.
+pub(super) extern "C" fn primitive(vm: &mut Interpreter, function: Function, count: usize) -> u64 {
+    match function(&mut vm.runtime, &vm.native.operands[..count]) {
+        Err(trap) if !trap.needs_memory() => {
+            (vm.native.was_refused, vm.native.failure) = (false, Some(trap));
+            0
+        }
+        outcome => word_or_zero(vm, outcome),
+    }
 }
 
 /// An operator's fast path for boxed numbers. Answers `UNBOUND` if the message must be sent.
@@ -148,13 +77,12 @@ pub(super) extern "C" fn boxed_operator(
 }
 
 pub(super) extern "C" fn new_object(vm: &mut Interpreter, header: Header, count: usize) -> u64 {
-    let object = vm.runtime.heap.new_object(header, vm.native.new_slots[..count].iter().copied());
+    let object = vm.runtime.heap.new_object(header, vm.native.operands[..count].iter().copied());
     word_or_zero(vm, object.map(Object::value))
 }
 
-/// A fixed object whose slots are all nil.
-pub(super) extern "C" fn new_blank(vm: &mut Interpreter, header: Header) -> u64 {
-    let object = vm.runtime.heap.new_blank(header, 0);
+pub(super) extern "C" fn new_blank(vm: &mut Interpreter, header: Header, length: usize) -> u64 {
+    let object = vm.runtime.heap.new_blank(header, length);
     word_or_zero(vm, object.map(Object::value))
 }
 
@@ -210,8 +138,4 @@ pub(super) extern "C" fn retain(vm: &mut Interpreter, value: Value) {
 
 pub(super) extern "C" fn release(vm: &mut Interpreter, value: Value) {
     vm.runtime.heap.release(vm.runtime.heap.shape(), value);
-}
-
-pub(super) extern "C" fn release_frame(vm: &mut Interpreter, frame: Frame, size: usize) {
-    vm.runtime.heap.vacate(vm.runtime.heap.shape(), frame.slots(size));
 }

@@ -14,6 +14,10 @@ pub(super) enum Speculation {
     Usual,
     /// The op needs nothing that only the interpreter can do, such as sending `ifTrue:` for real.
     Compilable,
+    /// A check that was moved ahead of a loop passes.
+    Hoisted,
+    /// A proxy holds the kind of object that it held when the code was compiled.
+    Example,
     /// A double fits in a word.
     ImmediateDouble,
     /// None: the interpreter does what is rare, such as collecting or ending a slice.
@@ -43,10 +47,24 @@ pub(super) struct DeoptLog {
     pub ops: FxHashMap<(CodeId, Label), DeoptHistory>,
     /// Units that keep needing the interpreter, and would drag down whatever they were inlined in.
     pub never_inlined: FxHashSet<CodeId>,
+    /// By the unit that is compiled: the methods that need frames there, for a non-local return to find.
+    pub homes: FxHashSet<(CodeId, CodeId)>,
+    /// By the unit that is compiled: the loops ahead of which a check has failed.
+    pub loops: FxHashSet<(CodeId, CodeId, Label)>,
+    /// The units whose code has met other proxies than those that it was compiled for.
+    pub bad_examples: FxHashSet<CodeId>,
 }
 
 impl DeoptLog {
     pub fn at(&self, code: CodeId, op: Label) -> DeoptHistory {
         self.ops.get(&(code, op)).copied().unwrap_or_default()
+    }
+
+    pub fn retain(&mut self, is_live: &dyn Fn(CodeId) -> bool) {
+        self.ops.retain(|&(code, _), _| is_live(code));
+        self.never_inlined.retain(|&code| is_live(code));
+        self.bad_examples.retain(|&code| is_live(code));
+        self.homes.retain(|&(compiled, home)| is_live(compiled) && is_live(home));
+        self.loops.retain(|&(compiled, code, _)| is_live(compiled) && is_live(code));
     }
 }

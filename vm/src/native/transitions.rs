@@ -1,106 +1,130 @@
 //! How control passes between the interpreter and native code.
 //!
-//! Native code that cannot answer a value answers zero, and leaves a pending step. Its caller runs
-//! that step in a driver of its own, until the call is over or the caller's frame is gone.
+//! Native code that cannot go on answers zero, and so do its callers. By then their frames have been
+//! [copied](crate::interpreter::tiering::unwinding), and the innermost says what the interpreter is to do.
 
 use super::machine;
-use crate::interpreter::Interpreter;
-use crate::interpreter::raw::{Frame, Ip, Payload, SEND, Step};
-use crate::interpreter::tiering::hotness::interpret;
-use crate::object::Value;
+use crate::base::Symbol;
+use crate::classes::{Reach, Selector};
+use crate::compiler::{LINK_SLOTS, Op, Register};
+use crate::interpreter::invocation::Invocation;
+use crate::interpreter::raw::{Buffer, COUNTER, Frame, Ip, Payload, SEND, SHORT, Step, entry_of};
+use crate::interpreter::tiering::feedback::ValueType;
+use crate::interpreter::tiering::{Action, IN_REGISTERS, StubPlan, Target};
+use crate::interpreter::{Interpreter, NO_HOME};
+use crate::object::{MethodId, Value};
 
-/// How much of the processor's stack native code may use, and how much it leaves if there is less.
-const STACK_BUDGET: usize = 4 << 20;
-const STACK_RESERVE: usize = 256 << 10;
-
-#[inline(always)]
-fn stack_floor() -> usize {
-    let (here, left) = (0u8, stacker::remaining_stack().unwrap_or(STACK_RESERVE));
-    (&raw const here).addr() - (left - STACK_RESERVE.min(left / 2)).min(STACK_BUDGET)
+/// Has the hotness counter run the code. That takes over `owned` slots of the frame, of which the first are `operands`.
+pub(super) fn lead_to_code(entry: Ip, address: usize, owned: Register, operands: Register) {
+    entry.set_machine_code(address);
+    entry.set_operands(&[owned, operands]);
+    entry.set_handler(enter);
 }
 
-/// The handler of a hotness counter that has native code.
-pub(super) fn enter(ip: Ip, frame: Frame, vm: &mut Interpreter, _: Payload) -> Step {
-    run(ip, frame, vm, ip)
-}
-
-/// Runs the code that `ip` leads to, from `entry`, or with `Ip::HALT` as a resumption.
-#[inline(always)]
-fn run(ip: Ip, frame: Frame, vm: &mut Interpreter, entry: Ip) -> Step {
-    let native = &mut vm.native;
-    if !native.is_running() {
-        (native.is_abandoned, native.stack_floor) = (false, stack_floor());
-    } else if native.is_abandoned {
-        return Step(ip, frame);
+fn enter(ip: Ip, frame: Frame, vm: &mut Interpreter, _: Payload) -> Step {
+    for index in IN_REGISTERS..ip.operand(1).into() {
+        vm.native.operands[index] = frame.get(index);
     }
-    native.lowest = Some(native.lowest.map_or(frame, |lowest| lowest.min(frame)));
-    let answer = machine::call(vm, frame, ip, entry);
+    vm.native.stack_floor = vm.stack_floor_for(frame);
+    run(ip, frame, vm, ip.operand(0))
+}
+
+#[inline(always)]
+fn run(ip: Ip, frame: Frame, vm: &mut Interpreter, owned: Register) -> Step {
+    vm.native.entered = frame;
+    let answer = machine::call(vm, frame, ip);
     if answer == 0 {
-        return vm.native.pending;
+        return go_on_in_interpreter(ip, frame, vm, owned);
     }
     let shape = vm.runtime.heap.shape();
     let Step(send, caller) = frame.caller(shape.link_tag());
+    vm.runtime.heap.vacate(shape, frame.slots(owned));
     vm.runtime.heap.store_retained(shape, caller.slot(send.operand(0)), Value::from_bits(answer));
     Step(send.skip(SEND), caller)
 }
 
-/// Where native code goes at once if either stack is full. The processor's can be emptied.
-pub(super) extern "C" fn lack_room(vm: &mut Interpreter, frame: Frame, entry: Ip) -> u64 {
-    vm.native.is_abandoned = true;
-    interpret(vm, frame, entry)
-}
-
-/// Runs the pending step, until the call that `frame` makes at `stub` has an answer.
-#[inline(always)]
-pub(super) fn drive(vm: &mut Interpreter, frame: Frame, stub: Ip) -> u64 {
-    let outer = std::mem::replace(&mut vm.native.waiting, frame);
-    let mut step = vm.native.pending;
-    let answer = loop {
-        if step.0 == Ip::HALT || step.1 < frame || vm.native.is_abandoned {
-            vm.native.pending = step;
-            break 0;
-        }
-        if step.1 == frame {
-            break take_answer(stub, frame);
-        }
-        step = vm.execute(step);
-    };
-    vm.native.waiting = outer;
-    answer
-}
-
-/// The slot gives up its count, as a native callee's frame does.
-#[inline(always)]
-fn take_answer(stub: Ip, frame: Frame) -> u64 {
-    let slot = frame.slot(stub.operand(0));
-    let answer = slot.get();
-    slot.overwrite(Value::NIL);
-    answer.bits()
-}
-
-/// The handler after a stub, to which an interpreted callee returns.
-pub(super) fn resume(ip: Ip, frame: Frame, vm: &mut Interpreter, _: Payload) -> Step {
-    if frame == vm.native.waiting || vm.native.must_unwind() {
-        return Step(ip, frame);
-    }
-    go_on_without_native_caller(ip.send_before(), frame, vm)
-}
-
 #[inline(never)]
-fn go_on_without_native_caller(stub: Ip, frame: Frame, vm: &mut Interpreter) -> Step {
-    if stub.machine_code() != 0 {
-        (vm.native.resumed_call, vm.native.resumed_answer) =
-            (stub.resumption(), take_answer(stub, frame));
-        return run(stub, frame, vm, Ip::HALT);
+fn go_on_in_interpreter(entered: Ip, frame: Frame, vm: &mut Interpreter, owned: Register) -> Step {
+    // Without any frame, there was no room on the stack to start.
+    let Some((Step(stub, frame), action)) = vm.lay_out_frames(frame, owned) else {
+        return Step(entered.skip(COUNTER), frame);
+    };
+    let Action::Call { target, operands, resumption, .. } = action else {
+        let [value, mark] = [0, 1].map(|index| vm.native.operands[index]);
+        let step =
+            (action == Action::ReturnToHome).then(|| vm.return_to_home(stub, frame, value, mark));
+        return step.flatten().unwrap_or_else(|| fall_back(stub, frame, vm));
+    };
+    if resumption.is_none() {
+        vm.with_jit(|jit, vm| jit.note_interrupted(vm, stub));
     }
-    match vm.rebuild_top_frame(stub, frame, 1) {
-        Ok(Step(send, frame)) => Step(send.skip(SEND), frame),
-        Err(trap) => vm.halt(stub, frame, 1, trap),
-    }
+    let call = Invocation::new(stub, frame, usize::from(operands) - 1, vm.runtime.heap.shape());
+    let step = match target {
+        Target::Unit(code) => vm.push_frame(call, vm.code[code].ip(0)),
+        Target::Closure => vm.push_frame(call, entry_of(call.operand(0))),
+        Target::Found { expects } => invoke_found(vm, call, expects),
+        Target::Method(method) => match vm.native.failure.take() {
+            Some(trap) => vm.fail(call, trap),
+            None => vm.invoke(call, method),
+        },
+    };
+    vm.note_call_from_native_code(step);
+    step
 }
 
-/// The handler of a stub at which native code has given up.
-pub(super) fn fall_back(stub: Ip, frame: Frame, vm: &mut Interpreter, _: Payload) -> Step {
+/// A site that `expects` has run in line every method of that kind that it knew of.
+fn invoke_found(vm: &mut Interpreter, call: Invocation, expects: bool) -> Step {
+    let (detoured, found) = (vm.native.detoured.take(), MethodId(vm.native.found as u32));
+    let is_unexpected = detoured.is_none() && expects && vm.runs_in_line(found);
+    if is_unexpected {
+        let (ty, site) = (ValueType::of(call.operand(0)), vm.site_mut(call.ip.site()).0);
+        site.feedback.iter_mut().for_each(|feedback| _ = feedback.add_receiver(ty));
+    }
+    if is_unexpected || detoured.is_some() {
+        vm.with_jit(|jit, vm| jit.note_outdated(vm, call.ip));
+    }
+    vm.invoke(call, detoured.unwrap_or(found))
+}
+
+fn fall_back(stub: Ip, frame: Frame, vm: &mut Interpreter) -> Step {
+    // The interpreter does the op again, and finds these out for itself.
+    (vm.native.detoured, vm.native.failure) = (None, None);
     vm.with_jit(|jit, vm| jit.note_fall_back(vm, stub));
     vm.rebuild_top_frame(stub, frame, 0).unwrap_or_else(|trap| vm.halt(stub, frame, 0, trap))
+}
+
+/// The handler after a stub, to which its callee returns.
+fn resume(ip: Ip, frame: Frame, vm: &mut Interpreter, _: Payload) -> Step {
+    let stub = ip.send_before();
+    if stub.machine_code() == 0 {
+        return match vm.rebuild_top_frame(stub, frame, 1) {
+            Ok(Step(send, frame)) => Step(send.skip(SEND), frame),
+            Err(trap) => vm.halt(stub, frame, 1, trap),
+        };
+    }
+    // The slot gives up its count, as a native callee does.
+    let slot = frame.slot(stub.window());
+    (vm.native.result, vm.native.resumed, vm.native.stack_floor) =
+        (slot.get(), stub.resumption(), usize::MAX);
+    slot.overwrite(Value::NIL);
+    run(stub, frame, vm, stub.window() - LINK_SLOTS)
+}
+
+/// The instruction for a stub. It is laid out as a send, so that the interpreter can call from it and return to it.
+pub(super) fn new_instruction(vm: &Interpreter, plan: &StubPlan) -> Buffer {
+    let (buffer, top) =
+        (Buffer::new(SEND + SHORT), plan.snapshot.frames.last().expect("a snapshot has a frame"));
+    let (stub, code) = (buffer.at(0), &vm.code[top.code]);
+    if let Op::Send(_) = code.bytecode.ops[top.op as usize] {
+        stub.set_site(code.ip(top.op).site());
+    }
+    stub.set_selector(match plan.action {
+        Action::Call { selector, .. } => selector,
+        _ => Selector::new(Symbol::ESCAPED_BLOCK, Reach::Dictionaries),
+    });
+    stub.set_operands(&[plan.window()]);
+    stub.set_window(plan.window());
+    stub.set_home(plan.home.unwrap_or(NO_HOME));
+    stub.skip(SEND).set_handler(resume);
+    buffer
 }

@@ -40,7 +40,7 @@ pub enum Format {
 
 /// From the top: class (20 bits), format (2), named slots (10), identity hash (20), the
 /// collector's field (10), a spare bit, and the bit that makes the word a forwarding pointer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(transparent)]
 pub struct Header(pub u64);
 

@@ -39,11 +39,6 @@ impl Tag {
         Self { mask: 0xff, bits: byte as u64 }
     }
 
-    /// The shorter test that is enough for a value that is known to be no integer.
-    pub const fn unless_integer(self) -> Self {
-        Self { mask: self.mask & !Self::INTEGER.mask, ..self }
-    }
-
     #[inline(always)]
     const fn is_on(self, word: u64) -> bool {
         word & self.mask == self.bits

@@ -54,13 +54,13 @@ pub(crate) enum Kind {
 /// declare too high a level costs only speed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Effects {
-    /// It reads its operands, and may allocate. Native code calls it without saving any value.
+    /// It reads its operands, and may allocate.
     Pure,
-    /// It may write the elements of an array or a string. Native code remembers no element, so this is as cheap.
+    /// It may write the elements of an array or a string.
     Elements,
     /// It may read and write any field, inspect the VM's tables, and do input and output.
     Fields,
-    /// It may load or change classes, change an object's class, or assign a global.
+    /// It may load or change classes, change an object's class, or assign a global. Native code leaves only these to the interpreter.
     Definitions,
 }
 
@@ -100,6 +100,8 @@ pub(crate) enum Optimized {
     NewArray,
     CodePoint,
     StringOfCharacter,
+    /// Of a global that has changed before, so that nothing need hear of it.
+    AssignGlobal,
 }
 
 impl Primitive {
@@ -126,11 +128,6 @@ impl Primitive {
 
     pub(super) fn serves(&self, selector: &str) -> bool {
         selector == self.selector || self.is_prefix && selector.starts_with(self.selector)
-    }
-
-    /// Whether compiled code may keep its values in registers, and what it knows of fields, across a call.
-    pub fn is_leaf(&self) -> bool {
-        self.effects <= Effects::Elements
     }
 }
 

@@ -22,7 +22,8 @@ pub(super) const SYSTEM: &[Primitive] = &[
     plain("global:put:", &[Any, Kind::Symbol, Any], Definitions, |rt, operands| {
         rt.set_global(rt.expect_symbol(operands[1])?, operands[2]);
         Ok(operands[0])
-    }),
+    })
+    .optimized(Optimized::AssignGlobal),
     plain("load:", &[Any, Kind::Symbol], Definitions, |rt, operands| {
         let class = rt.classes.load_class(rt.expect_symbol(operands[1])?)?;
         class.map_or(Ok(Value::NIL), |class| rt.class_object(class))

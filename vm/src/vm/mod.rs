@@ -26,7 +26,8 @@ use crate::syntax::{Item, Source, class_file, parse_statements, without_class_ex
 /// It can go on after an `Err`. If a plug-in or a host method panics and the panic is caught, the
 /// program was stopped at no consistent point, and every later attempt to run it panics too.
 pub struct Vm {
-    interpreter: Interpreter,
+    /// Machine code has its address, so it must not move.
+    interpreter: Box<Interpreter>,
     /// Statements that have been compiled, by their text and by whether they are the VM's own.
     statements: FxHashMap<(String, bool), MethodId>,
     /// The interpreter's count of reclamations when those were compiled. A later one may have freed them.
@@ -47,12 +48,15 @@ impl Vm {
     ) -> Result<Self, Error> {
         let jit = match options.tier {
             Tier::Interpreter => None,
-            Tier::Native(native) => Some((Box::new(NativeTier::default()) as Box<dyn Jit>, native)),
+            Tier::Native(mut native) => {
+                native.has_thread &= !options.in_step && !options.probes;
+                Some((Box::new(NativeTier::default()) as Box<dyn Jit>, native))
+            }
         };
         let mut runtime = Runtime::new(collector, options, primitives::find)?;
         Ok(Self {
             subject: runtime.heap.new_root(),
-            interpreter: Interpreter::new(runtime, strategy, jit)?,
+            interpreter: Box::new(Interpreter::new(runtime, strategy, jit)?),
             statements: FxHashMap::default(),
             statements_since: 0,
             needs_recovery: false,

@@ -432,6 +432,14 @@ impl Heap {
         }
     }
 
+    /// Gives up a value that has been held.
+    #[inline(always)]
+    pub(crate) fn let_go(&mut self, shape: BarrierShape, value: Value) {
+        if shape.covers_stack() {
+            self.release(shape, value);
+        }
+    }
+
     /// Tells the barrier that slots of the stack are no longer in use.
     #[inline(always)]
     pub(crate) fn vacate(&mut self, shape: BarrierShape, slots: impl Iterator<Item = Slot>) {

@@ -135,7 +135,7 @@ impl Interpreter {
     /// Makes `chain` the running stack. If it has frames, answers where the innermost stands.
     pub(super) fn replace_stack(&mut self, chain: Value) -> Option<Step> {
         self.set_chain(Segment::of(chain).map_or(Value::NIL, Segment::value));
-        self.abandon_native_frames();
+        self.native.lowest = None;
         let innermost = self.thaw_segment();
         if self.profiler.is_some() {
             self.thaw_stack();

@@ -100,13 +100,8 @@ impl Interpreter {
     ) -> Outcome<Segment> {
         let base = self.lowest_thawed();
         let index_of = |slot: Slot| (slot.address().0 - base.slot(0usize).address().0) / WORD;
-        let (words, mut raw) = (index_of(callee.slot(0usize)), Vec::new());
-        for &Step(ip, frame) in frames {
-            self.native.stub(ip).into_iter().for_each(|stub| raw.extend(stub.raw_slots(frame)));
-        }
-        let even = || raw.iter().filter(|slot| !slot.get().is_integer());
-        let length = words + even().count();
-        let segment = self.with_memory(at, |vm| vm.new_segment(callee, length))?;
+        let words = index_of(callee.slot(0usize));
+        let segment = self.with_memory(at, |vm| vm.new_segment(callee, words))?;
         segment.element(BASE).overwrite(Value::count(self.stack.height(base)));
 
         let contents = segment.contents();
@@ -121,11 +116,6 @@ impl Interpreter {
         live.into_iter().for_each(|slot| {
             self.runtime.heap.initialize(segment.field(copy_of(slot)), slot.get())
         });
-        raw.iter()
-            .for_each(|&slot| copy_of(slot).overwrite(Value::from_bits(slot.get().bits() | 1)));
-        for (place, &slot) in contents.slots().skip(words).zip(even()) {
-            place.overwrite(Value::count(index_of(slot)));
-        }
         self.note_frozen_native_frames(frames);
         Ok(segment)
     }
@@ -135,12 +125,7 @@ impl Interpreter {
         let (shape, words) = (self.runtime.heap.shape(), segment.top() - segment.base());
         let base = self.stack.bottom().above(segment.base());
         for (index, value) in self.runtime.heap.load_all(segment.contents()).enumerate() {
-            if index < words {
-                self.runtime.heap.store_root(shape, base.slot(index), value);
-            } else {
-                let slot = base.slot(value.as_count());
-                slot.overwrite(Value::from_bits(slot.get().bits() & !1));
-            }
+            self.runtime.heap.store_root(shape, base.slot(index), value);
         }
         let mut callee = base.above(words);
         while callee != base {

@@ -4,6 +4,8 @@
 //! every program time. So they are looked for. The system's unwinder tells which registers each function
 //! has taken for itself; the handler's come first, since those hold what it needs to go on. A word is taken for a
 //! frame if its links lead to the bottom of the stack. Which word is the instruction is settled later.
+//!
+//! The unwinder stops at machine code of the native tier. That keeps frame pointers, which are followed instead.
 #![allow(unsafe_code)]
 
 use std::ffi::{c_int, c_void};
@@ -43,6 +45,26 @@ mod processor {
             .map(|name| context.uc_mcontext.gregs[name as usize] as usize)
             .into_iter()
     }
+
+    /// The return address, if the instruction lies before its function has set the frame pointer or after it has
+    /// restored it.
+    ///
+    /// # Safety
+    ///
+    /// A piece must have been interrupted.
+    pub unsafe fn unlinked_caller(context: &ucontext_t) -> Option<usize> {
+        let [instruction, stack] = instruction_and_stack(context);
+        // SAFETY: a piece is followed by padding, and its return address lies on the stack.
+        unsafe {
+            match std::ptr::with_exposed_provenance::<[u8; 3]>(instruction).read() {
+                // `push rbp` and `ret`.
+                [0x55 | 0xc3, ..] => Some(super::word_at(stack)),
+                // `mov rbp, rsp`.
+                [0x48, 0x89, 0xe5] => Some(super::word_at(stack + super::WORD)),
+                _ => None,
+            }
+        }
+    }
 }
 
 #[cfg(target_arch = "aarch64")]
@@ -57,6 +79,17 @@ mod processor {
 
     pub fn scratch(context: &ucontext_t) -> impl Iterator<Item = usize> {
         context.uc_mcontext.regs[..18].iter().map(|&word| word as usize)
+    }
+
+    /// # Safety
+    ///
+    /// A piece must have been interrupted.
+    pub unsafe fn unlinked_caller(context: &ucontext_t) -> Option<usize> {
+        // `stp x29, x30, [sp, #-16]!`, `mov x29, sp` and `ret`.
+        const UNLINKED: [u32; 3] = [0xa9bf_7bfd, 0x9100_03fd, 0xd65f_03c0];
+        let at = std::ptr::with_exposed_provenance::<u32>(context.uc_mcontext.pc as usize);
+        // SAFETY: it was about to be run.
+        UNLINKED.contains(&unsafe { at.read() }).then_some(context.uc_mcontext.regs[30] as usize)
     }
 }
 
@@ -103,6 +136,16 @@ impl Watched {
     pub fn is_paused(self) -> bool {
         // SAFETY: the interpreter stays where it is while it is watched, and its thread stands still.
         unsafe { (&raw const (*self.vm).runtime.heap.timesheet.is_paused).read_volatile().get() }
+    }
+
+    /// Where the native tier's code lies, and the frame for which it was last entered.
+    fn native(self) -> (Range<usize>, usize) {
+        // SAFETY: as above.
+        unsafe {
+            let native = &raw const (*self.vm).native;
+            let entered = (&raw const (*native).entered).cast::<usize>().read_volatile();
+            ((&raw const (*native).code_space).read_volatile(), entered)
+        }
     }
 
     fn could_be_frame(self, word: usize) -> bool {
@@ -179,12 +222,51 @@ impl Capture {
         unsafe { _Unwind_Backtrace(visit, (&raw mut capture).cast()) };
         let addresses = capture.frames.iter().map(|frame| frame.address);
         log.push_list(&ArrayVec::<_, MAX_RUST_FRAMES>::from_iter(addresses));
-        log.push_list(&[]);
-        match watched.filter(|_| capture.has_reached_driver) {
-            Some(watched) => capture.write_interpreted(context, watched, log),
-            None => log.push_list(&[]),
+        let native = watched.map(|it| capture.native_calls(context, it)).unwrap_or_default();
+        log.push_list(&native);
+        match watched {
+            Some(watched) if !native.is_empty() => {
+                log.push_list(&[]);
+                let sends = watched.sends_below(watched.native().1).filter(|_| !native.is_full());
+                sends.iter().for_each(|sends| log.push_list(sends));
+            }
+            Some(watched) if capture.has_reached_driver => {
+                capture.write_interpreted(context, watched, log)
+            }
+            _ => log.push_list(&[]),
         }
         log.push_list(&[]);
+    }
+
+    /// An address within the instruction that each piece is running, innermost first.
+    fn native_calls(
+        &self,
+        context: &libc::ucontext_t,
+        watched: Watched,
+    ) -> ArrayVec<usize, MAX_FRAMES> {
+        let (code, mut calls) = (watched.native().0, ArrayVec::new());
+        let Some(piece) = self.frames.last().filter(|it| code.contains(&it.address)) else {
+            return calls;
+        };
+        calls.push(piece.address);
+        // SAFETY: the only frame is the one that was interrupted.
+        let caller =
+            (self.frames.len() == 1).then(|| unsafe { processor::unlinked_caller(context) });
+        let (mut caller, mut link) = (caller.flatten(), piece.preserved[0]);
+        let mut follow_link = || {
+            let is_on_stack = (piece.stack_pointer..watched.driver - WORD).contains(&link);
+            // SAFETY: both words lie between the piece's frame and the driver's.
+            let [outer, caller] = (is_on_stack && link.is_multiple_of(WORD))
+                .then(|| unsafe { [word_at(link), word_at(link + WORD)] })?;
+            link = outer;
+            Some(caller)
+        };
+        while let Some(address) = caller.take().or_else(&mut follow_link) {
+            if !code.contains(&address) || calls.try_push(address - 1).is_err() {
+                break;
+            }
+        }
+        calls
     }
 
     /// Answers whether the frame's callers are wanted.

@@ -9,7 +9,7 @@ use super::log::Record;
 use crate::base::profile::{FrameForm, Location, Work};
 use crate::compiler::Op;
 use crate::interpreter::raw::SEND;
-use crate::interpreter::tiering::Jit;
+use crate::interpreter::tiering::{InLine, Jit};
 use crate::interpreter::{CodeId, Interpreter};
 use crate::object::WORD;
 use crate::syntax::ScopeId;
@@ -58,14 +58,14 @@ impl Locations {
 
     /// No code may be freed while it is in use.
     pub fn finder<'a>(&'a mut self, vm: &'a Interpreter, jit: Option<&'a dyn Jit>) -> Finder<'a> {
-        Finder { locations: self, vm, _jit: jit, known: FxHashMap::default() }
+        Finder { locations: self, vm, jit, known: FxHashMap::default() }
     }
 }
 
 pub(super) struct Finder<'a> {
     locations: &'a mut Locations,
     vm: &'a Interpreter,
-    _jit: Option<&'a dyn Jit>,
+    jit: Option<&'a dyn Jit>,
     known: FxHashMap<Position, u32>,
 }
 
@@ -79,7 +79,21 @@ fn compiled(ops: Vec<(CodeId, usize)>) -> Vec<Position> {
 impl Finder<'_> {
     pub fn stack_of(&mut self, record: &Record) -> Stack {
         let mut stack = Stack::default();
-        let (mut positions, sends) = self.running(record).unwrap_or_default();
+        let origins = record.native.iter().filter_map(|&address| self.jit?.origin(address));
+        let origins = Vec::from_iter(origins);
+        stack.in_line = origins.first().and_then(|origin| match origin.work {
+            InLine::Program => None,
+            InLine::Guard => Some(Work::Guard),
+            InLine::Barrier => Some(Work::Barrier),
+            InLine::Allocation => Some(Work::Allocation),
+        });
+        let (mut positions, sends) = match record.native.is_empty() {
+            true => self.running(record).unwrap_or_default(),
+            false => (
+                origins.into_iter().flat_map(|origin| compiled(origin.frames)).collect(),
+                record.chains.first().map_or(&[][..], Vec::as_slice),
+            ),
+        };
         let callers = sends.iter().map_while(|&send| self.frames_at(send));
         positions.extend(callers.flatten());
         if let Some(&(code, op, form)) = positions.first() {
@@ -111,7 +125,7 @@ impl Finder<'_> {
     /// What a frame stands for whose instruction is at `address`, which may be any word.
     fn frames_at(&self, address: usize) -> Option<Vec<Position>> {
         let (stubs, code) = (&self.vm.native.stubs, &self.vm.code);
-        let stub = stubs.get(&address).or_else(|| stubs.get(&address.wrapping_sub(SEND * WORD)));
+        let stub = stubs.at(address).or_else(|| stubs.at(address.wrapping_sub(SEND * WORD)));
         if let Some(stub) = stub {
             return Some(compiled(stub.ops().collect()));
         }
@@ -125,7 +139,7 @@ impl Finder<'_> {
     /// has turned into another message could have called any.
     fn calls(&self, address: usize, unit: CodeId) -> bool {
         let (classes, unit) = (&self.vm.runtime.classes, &self.vm.code[unit]);
-        let selector = match self.vm.native.stubs.get(&address) {
+        let selector = match self.vm.native.stubs.at(address) {
             Some(stub) => Some(stub.buffer.at(0).selector().symbol()),
             None => self.vm.code.op_at(address).and_then(|(id, op)| {
                 match self.vm.code[id].bytecode.ops.get(op)? {

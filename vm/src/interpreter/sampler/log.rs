@@ -27,7 +27,7 @@ pub(super) struct Record {
     /// Addresses in the VM's own code, innermost first. Each is within the instruction that was running.
     pub rust: Vec<usize>,
     /// The same for machine code, if that has called the code above or was itself running.
-    pub _native: Vec<usize>,
+    pub native: Vec<usize>,
     /// Otherwise, words of which one should be the interpreter's instruction, the likeliest first.
     pub words: Vec<usize>,
     /// For each word that may be the running frame, the sends that led to it, innermost first.
@@ -86,7 +86,7 @@ impl Log {
             };
             let (rust, native, words) = (list()?, list()?, list()?);
             let chains = std::iter::from_fn(list).take_while(|chain| !chain.is_empty()).collect();
-            Some(Record { weight, lap, rust, _native: native, words, chains })
+            Some(Record { weight, lap, rust, native, words, chains })
         })
     }
 }

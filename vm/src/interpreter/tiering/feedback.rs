@@ -1,9 +1,14 @@
 //! What the interpreter sees at each send, whatever the dispatch strategy keeps of it.
+//!
+//! To observe a send costs more than the send, so a site is only sampled: at first, and again each time that
+//! its method or loop has become several times as hot. A type that the samples miss is a guess that fails.
 
+use super::hotness::samples;
+use super::loops::Loops;
 use crate::base::{NativeOptions, Symbol, View};
-use crate::compiler::{Domain, Form, Send};
-use crate::interpreter::Interpreter;
+use crate::compiler::{Domain, Form, Op, Send};
 use crate::interpreter::raw::{Case, Frame, Handler, Ip, Payload, Step};
+use crate::interpreter::{CodeId, Interpreter};
 use crate::object::{ClassId, ENTRY_SLOT, Header, MethodId, Value};
 
 /// A site that sees more types of receiver is left to the strategy's guard.
@@ -12,11 +17,15 @@ const MAX_TYPES: usize = 6;
 const MAX_BLOCKS: usize = 2;
 /// A reflective send with more selectors or receivers than this is not seen through.
 const MAX_TARGETS: usize = 4;
-/// A site is observed at least this many times, and as many again after a guess fails there.
+/// A site is observed this many times after a guess fails there.
 const WATCH: u32 = 200;
+/// It is observed this many times at first. A later sample has one observation for each so many turns before it, up to a limit.
+const FIRST_LOOK: u32 = 2;
+const TURNS_FOR_EACH: u32 = 16;
+const LARGEST_SAMPLE: u32 = 100;
 
 /// A set of values of one class that a few instructions can recognise.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum ValueType {
     Integer,
     Float,
@@ -127,10 +136,21 @@ pub(crate) struct Feedback {
     handler: Handler,
     /// The count at which observing stops, until a guess fails here.
     watched_until: u32,
-    pub(crate) count: u32,
+    count: u32,
+    real_sends: u32,
+    /// The hotness counter in whose turns it runs, once it has been sampled.
+    counter: Option<Ip>,
+    /// The count before the samples that tell how often it runs, the turns that those took, and when the present one began.
+    unsampled: u32,
+    sampled_turns: u64,
+    sampled_since: u64,
+    /// The signatures of the operands that came last, and which of the types that added to, if any.
+    last: Option<([u64; 2], usize)>,
     /// The receivers of real sends, and how often each came.
     pub(crate) types: Vec<(ValueType, u32)>,
     pub(crate) is_megamorphic: bool,
+    /// How often it has had a receiver for which that list had no room.
+    pub(crate) unlisted_receivers: u32,
     pub(crate) operands: Operands,
     /// The first argument, which a reflective send makes a selector or a receiver.
     pub(crate) argument_symbols: SmallSet<Symbol>,
@@ -147,10 +167,17 @@ impl Feedback {
             cases: View::default(),
             send,
             handler: observe,
-            watched_until: options.threshold.max(WATCH),
+            watched_until: if samples(options.threshold) { FIRST_LOOK } else { WATCH },
+            real_sends: 0,
+            counter: None,
+            unsampled: 0,
+            sampled_turns: 0,
+            sampled_since: 0,
+            last: None,
             count: 0,
             types: Vec::new(),
             is_megamorphic: false,
+            unlisted_receivers: 0,
             operands: Operands::default(),
             argument_symbols: SmallSet::NONE,
             argument_types: SmallSet::NONE,
@@ -178,36 +205,85 @@ impl Feedback {
     pub fn keep_blocks(&mut self, exists: impl Fn(Value) -> bool) {
         let is_kept =
             |ty: &ValueType| !matches!(*ty, ValueType::Closure(_, Some(entry)) if !exists(entry));
+        self.last = None;
         self.types.retain(|seen| is_kept(&seen.0));
         if !self.argument_types.0.iter().flatten().all(is_kept) {
             self.argument_types = SmallSet::NONE;
         }
     }
 
-    pub(crate) fn is_watched(&self) -> bool {
-        self.count < self.watched_until
+    pub(crate) fn is_reached(&self) -> bool {
+        self.count > 0
     }
 
-    pub(crate) fn watch_again(&mut self, ip: Ip) {
-        if !self.is_watched() {
-            // What comes now matters more than what came long ago.
-            self.types.iter_mut().for_each(|seen| seen.1 = seen.1.div_ceil(4).min(WATCH));
+    /// In how many turns of its hotness counter the send runs. Where nothing tells, in all.
+    pub(crate) fn share_of_turns(&self, counter: Ip) -> f32 {
+        let turns = self.sampled_turns
+            + if self.is_watched() { counter.hotness() - self.sampled_since } else { 0 };
+        if turns == 0 {
+            1.0
+        } else {
+            ((self.count - self.unsampled) as f32 / turns as f32).min(1.0)
         }
-        self.watched_until = self.watched_until.max(self.count.saturating_add(WATCH));
+    }
+
+    /// How many of an operator's sends its fast path has not answered.
+    pub(crate) fn share_of_real_sends(&self) -> f32 {
+        self.real_sends as f32 / self.count.max(1) as f32
+    }
+
+    fn sample(&mut self, ip: Ip, count: u32) {
+        if let (Some(counter), false) = (self.counter, self.is_watched()) {
+            self.sampled_since = counter.hotness();
+        }
+        self.watched_until = self.watched_until.max(self.count.saturating_add(count));
         ip.set_handler(observe);
     }
 
+    fn end_sample(&mut self, ip: Ip) {
+        match self.counter {
+            Some(counter) => self.sampled_turns += counter.hotness() - self.sampled_since,
+            None => self.unsampled = self.count,
+        }
+        ip.set_handler(self.handler);
+    }
+
+    fn is_watched(&self) -> bool {
+        self.count < self.watched_until
+    }
+
+    fn watch_again(&mut self, ip: Ip) {
+        if !self.is_watched() {
+            // What comes now matters more than what came long ago.
+            let counts = self.types.iter_mut().map(|seen| &mut seen.1);
+            let counts = counts.chain([&mut self.unlisted_receivers]);
+            counts.for_each(|count| *count = count.div_ceil(4).min(WATCH));
+        }
+        self.last = None;
+        self.sample(ip, WATCH);
+    }
+
+    /// Answers the type's place in the list, if it has one.
     #[inline(always)]
-    pub(crate) fn add_receiver(&mut self, ty: ValueType) {
-        match self.types.iter_mut().find(|seen| seen.0.includes(ty)) {
-            Some((_, count)) => *count = count.saturating_add(1),
-            None if self.is_megamorphic => {}
+    pub(crate) fn add_receiver(&mut self, ty: ValueType) -> Option<usize> {
+        let place = |types: &[(ValueType, u32)]| types.iter().position(|seen| seen.0.includes(ty));
+        match place(&self.types) {
+            Some(index) => {
+                self.types[index].1 = self.types[index].1.saturating_add(1);
+                return Some(index);
+            }
+            None if self.is_megamorphic => {
+                self.unlisted_receivers = self.unlisted_receivers.saturating_add(1);
+                return None;
+            }
             None => self.add_new_receiver(ty),
         }
+        place(&self.types)
     }
 
     #[cold]
     fn add_new_receiver(&mut self, ty: ValueType) {
+        self.last = None;
         let any_block = ValueType::Closure(ty.class(), None);
         let blocks = || self.types.iter().filter(|seen| any_block.includes(seen.0));
         if blocks().count() == MAX_BLOCKS {
@@ -244,39 +320,117 @@ impl Feedback {
     }
 }
 
+impl Interpreter {
+    /// Visits each send of the unit, with the hotness counter in whose turns it runs.
+    fn for_each_feedback(&mut self, code: CodeId, mut visit: impl FnMut(&mut Feedback, Ip, Ip)) {
+        let code = &self.code[code];
+        let Some(loops) = Loops::new(&code.bytecode) else { return };
+        let sends = (0..).zip(&code.bytecode.ops).filter(|it| matches!(it.1, Op::Send(_)));
+        for (send, counter) in
+            Vec::from_iter(sends.map(|(op, _)| (code.ip(op), code.ip(loops.counter_of(op)))))
+        {
+            if let Some(feedback) = &mut self.site_mut(send.site()).0.feedback {
+                visit(feedback, send, counter);
+            }
+        }
+    }
+
+    /// Takes another sample at each send that runs in the turns of this hotness counter.
+    pub(super) fn sample_sends_of(&mut self, counter: Ip, hotness: u32) {
+        self.for_each_feedback(self.locate(counter).0, |feedback, send, own| {
+            if own == counter {
+                feedback.counter = Some(counter);
+                feedback.sample(send, (hotness / TURNS_FOR_EACH).min(LARGEST_SAMPLE));
+            }
+        });
+    }
+
+    /// Guesses have kept failing in the unit, so its paths may no longer be taken as often as they were.
+    pub(crate) fn sample_afresh(&mut self, code: CodeId) {
+        self.for_each_feedback(code, |feedback, send, counter| {
+            (feedback.counter, feedback.unsampled) = (Some(counter), feedback.count);
+            (feedback.sampled_turns, feedback.sampled_since) = (0, counter.hotness());
+            feedback.sample(send, LARGEST_SAMPLE);
+        });
+    }
+
+    /// A guess has failed at the send.
+    pub(crate) fn watch_again(&mut self, send: Ip) {
+        self.site_mut(send.site()).0.feedback.iter_mut().for_each(|it| it.watch_again(send));
+    }
+}
+
+/// The same for two values only if they add the same to a site's feedback.
+#[inline(always)]
+fn signature(value: Value) -> u64 {
+    match value.as_object() {
+        Some(closure) if closure.header().class().is_closure() => {
+            closure.named(ENTRY_SLOT).get().bits()
+        }
+        Some(object) => u64::from(object.header().shape()) << 3,
+        None if value.is_integer() => 1,
+        None if value.as_symbol().is_some() => value.bits(),
+        None if value.is_special() => (value.bits() as u8).into(),
+        None => 2,
+    }
+}
+
 fn observe(ip: Ip, frame: Frame, vm: &mut Interpreter, _: Payload) -> Step {
-    record(ip, frame, vm)(ip, frame, vm, Payload::NONE)
+    let feedback = vm.site_mut(ip.site()).0.feedback.as_mut().expect("it is observed");
+    let Send { operands, argument_count, form, .. } = feedback.send;
+    let receiver = frame.get(operands[0]);
+    let argument = match form {
+        Form::Operator(_, Some(constant)) => constant,
+        Form::Operator(..) | Form::Plain | Form::Super if argument_count > 0 => {
+            frame.get(operands[1])
+        }
+        _ => receiver,
+    };
+    feedback.count = feedback.count.saturating_add(1);
+    match feedback.last {
+        Some((last, index))
+            if feedback.is_watched() && last == [signature(receiver), signature(argument)] =>
+        {
+            if let Some(seen) = feedback.types.get_mut(index) {
+                (seen.1, feedback.real_sends) =
+                    (seen.1.saturating_add(1), feedback.real_sends.saturating_add(1));
+            }
+            (feedback.handler)(ip, frame, vm, Payload::NONE)
+        }
+        _ => record(ip, vm, receiver, argument)(ip, frame, vm, Payload::NONE),
+    }
 }
 
 #[inline(never)]
-fn record(ip: Ip, frame: Frame, vm: &mut Interpreter) -> Handler {
+fn record(ip: Ip, vm: &mut Interpreter, receiver: Value, argument: Value) -> Handler {
+    let operands = [receiver, argument];
     let validity = vm.runtime.classes.intrinsics.validity;
     let feedback = vm.site_mut(ip.site()).0.feedback.as_mut().expect("it is observed");
-    feedback.count = feedback.count.saturating_add(1);
     if !feedback.is_watched() {
-        ip.set_handler(feedback.handler);
+        feedback.end_sample(ip);
     }
-    let Send { operands, argument_count, form, .. } = feedback.send;
-    let receiver = frame.get(operands[0]);
-    let argument = || if argument_count > 0 { frame.get(operands[1]) } else { receiver };
-    match form {
-        Form::Operator(operator, constant) => {
-            let operands = [receiver, constant.unwrap_or_else(argument)];
-            if !(validity.allows(operator) && feedback.add_operands(operator.domain(), operands)) {
-                feedback.operands.others = true;
-                feedback.add_receiver(ValueType::of(receiver));
-            }
+    let Send { argument_count, form, .. } = feedback.send;
+    let is_sent = match form {
+        Form::Operator(operator, _) => {
+            let is_answered =
+                validity.allows(operator) && feedback.add_operands(operator.domain(), operands);
+            feedback.operands.others |= !is_answered;
+            !is_answered
         }
         Form::Plain | Form::Super => {
-            feedback.add_receiver(ValueType::of(receiver));
             if argument_count > 0 {
-                feedback.argument_types.add(ValueType::of(argument()));
-                if let Some(symbol) = argument().as_symbol() {
+                feedback.argument_types.add(ValueType::of(argument));
+                if let Some(symbol) = argument.as_symbol() {
                     feedback.argument_symbols.add(symbol);
                 }
             }
+            true
         }
-        Form::Global(_) | Form::Tick | Form::NonLocalReturn { .. } => {}
-    }
+        Form::Global(_) | Form::Tick | Form::NonLocalReturn { .. } => false,
+    };
+    feedback.real_sends = feedback.real_sends.saturating_add(is_sent.into());
+    let index = is_sent.then(|| feedback.add_receiver(ValueType::of(receiver))).flatten();
+    let last = ([signature(receiver), signature(argument)], index.unwrap_or(usize::MAX));
+    feedback.last = Some(last).filter(|_| index.is_some() == is_sent);
     feedback.handler
 }

@@ -5,11 +5,8 @@ use crate::interpreter::raw::Step;
 
 impl Interpreter {
     pub(crate) fn note_frozen_native_frames(&mut self, frames: &[Step]) {
-        let native = &mut self.native;
-        for stub in frames.iter().filter_map(|step| native.stubs.get(&step.0.address())) {
+        for stub in frames.iter().filter_map(|step| self.native.stub(step.0)) {
             stub.frozen_frames.update(|count| count + 1);
-            // A return on the processor's stack would not see the barrier.
-            native.is_abandoned = true;
         }
     }
 
@@ -19,15 +16,10 @@ impl Interpreter {
             return;
         }
         for Step(ip, frame) in self.callers(innermost.0, innermost.1) {
-            if let Some(stub) = self.native.stubs.get(&ip.address()) {
+            if let Some(stub) = self.native.stub(ip) {
                 stub.frozen_frames.update(|count| count - 1);
                 self.native.lowest = Some(frame);
             }
         }
-    }
-
-    /// Another process is taking the stack.
-    pub(crate) fn abandon_native_frames(&mut self) {
-        (self.native.lowest, self.native.is_abandoned) = (None, true);
     }
 }
