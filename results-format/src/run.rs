@@ -35,13 +35,15 @@ pub mod metric {
     pub const COPIED_BYTES: &str = "copied_bytes";
     pub const COMPILATIONS: &str = "native_compilations";
     pub const COMPILE_TIME: &str = "native_compile_ns";
+    /// Compiling on the second thread, which is no part of the program's time.
+    pub const BACKGROUND_TIME: &str = "native_background_ns";
     pub const CODE_BYTES: &str = "native_code_bytes";
     pub const FREED_CODE_BYTES: &str = "native_freed_bytes";
     pub const FALLBACKS: &str = "native_fallbacks";
     pub const INVALIDATIONS: &str = "native_invalidations";
 
     /// The native tier keeps these with probes off too, so timed runs have them.
-    pub const NATIVE: [&str; 8] = [
+    pub const NATIVE: [&str; 9] = [
         COMPILE_TIME,
         COMPILATIONS,
         CODE_BYTES,
@@ -50,6 +52,7 @@ pub mod metric {
         INVALIDATIONS,
         "native_outdated_sends",
         "native_outdated_pieces",
+        BACKGROUND_TIME,
     ];
 
     /// Before a counter's name, stands for its value at the end of the process.

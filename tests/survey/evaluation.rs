@@ -19,7 +19,7 @@ fn the_evaluation_has_the_whole_suite_under_every_collector() {
     let part = &experiment.parts[0];
     assert_eq!(part.workloads.len(), suite().len());
     assert_eq!(part.gc.len(), registry.collectors().len() - 1);
-    assert_eq!([&part.tier[0], &experiment.heap_baseline[0]], ["native", "mark-compact"]);
+    assert_eq!([&part.tier[0], &experiment.heap_baseline[0]], ["native:threads=0", "mark-compact"]);
     assert_eq!([&part.heap[0], part.heap.last().unwrap()], ["1x", "6x"]);
 }
 

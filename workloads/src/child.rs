@@ -157,7 +157,8 @@ impl Recorder<'_> {
             counts.retain(|Measurement { metric: name, value, .. }| {
                 name == metric::COLLECTIONS
                     || (metric::is_collector_timer(name) && *value > 0.0)
-                    || (name == metric::COMPILE_TIME && iteration > 0)
+                    || ([metric::COMPILE_TIME, metric::BACKGROUND_TIME].contains(&&**name)
+                        && iteration > 0)
             });
             let paused = self.record_pauses_and_requests(iteration);
             if iteration > 0 {

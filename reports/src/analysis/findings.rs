@@ -81,9 +81,11 @@ pub fn cautions(analysis: &Analysis) -> Vec<String> {
     cautions
 }
 
+/// The second thread counts too, since the program is interpreted while it waits for that.
 fn is_still_compiling(measured: &Measured) -> bool {
-    let compiling = measured.per_iteration(metric::COMPILE_TIME);
-    compiling.is_some_and(|compiling| compiling.mean > measured.time.mean / 20.0)
+    let timers = [metric::COMPILE_TIME, metric::BACKGROUND_TIME].into_iter();
+    let compiling = timers.filter_map(|timer| measured.per_iteration(timer));
+    compiling.map(|it| it.mean).sum::<f64>() > measured.time.mean / 20.0
 }
 
 fn is_imprecise(measured: &Measured, manifest: &Manifest) -> bool {

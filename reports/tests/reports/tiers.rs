@@ -23,7 +23,9 @@ fn with_native_counters(mut run: Run, late: f64) -> Run {
         measurements.push(Measurement::new(0, &format!("final_{name}"), total * scale));
     }
     for (iteration, compiling) in (1..).zip([8.0 * MILLISECOND, 0.0, late * time]) {
-        measurements.push(Measurement::new(iteration, metric::COMPILE_TIME, compiling));
+        for timer in [metric::COMPILE_TIME, metric::BACKGROUND_TIME] {
+            measurements.push(Measurement::new(iteration, timer, compiling / 2.0));
+        }
     }
     run
 }
