@@ -66,7 +66,7 @@ const RULES: &[(&str, &[&str], Meaning)] = &[
     ("interpreter/tiering/unwinding", &[], Is(Work::Tiering)),
     ("interpreter/tiering/hotness", &["measure"], Adds(Work::Tiering)),
     ("interpreter/tiering/feedback", &["observe", "record"], Adds(Work::Tiering)),
-    ("interpreter/tiering/snapshot", &["rebuild_top_frame", "rebuild_stack"], Is(Work::Tiering)),
+    ("interpreter/tiering/rebuilding", &["rebuild_top_frame", "rebuild_stack"], Is(Work::Tiering)),
     ("native/helpers", &[], Nothing),
     ("native/transitions", &["fall_back"], Is(Work::Tiering)),
     ("native/transitions", &[], Nothing),
