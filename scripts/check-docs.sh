@@ -29,7 +29,7 @@ run_shown() {
         'somlab reproduce --out'*) run "$line --quick" ;;
         'somlab minheap') run "$line richards" ;;
         'somlab check'*) run "$line --no-instructions" ;;
-        'cargo run'*'--example'*'-- compare') run "$line --dry-run" ;;
+        'cargo run'*'-- compare' | 'somlab compare') run "$line --dry-run" ;; # A test runs the whole survey.
         'somlab history'*) mkdir runs && cp -R base runs/first && run "$line" ;;
         *'--shard 1/4'*) for shard in 1 2 3 4; do run "${line//1/$shard}"; done ;;
         *) run "$line" ;;

@@ -7,5 +7,7 @@ cd "$(dirname "$0")/.."
 library=$(cargo pkgid iai-callgrind)
 tools=$PWD/target/tools
 cargo install --quiet --debug --root "$tools" "iai-callgrind-runner@${library##*@}"
+# The benchmarks only interpret, so Cranelift is not optimised either.
 IAI_CALLGRIND_RUNNER=$tools/bin/iai-callgrind-runner \
-    cargo bench --locked -p somlab-workloads --bench instructions -- "$@"
+    cargo bench --locked -p somlab-workloads --bench instructions \
+    --config=profile.bench.package.{cranelift-codegen,cranelift-assembler-x64,regalloc2}.opt-level=0 -- "$@"
