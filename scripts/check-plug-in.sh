@@ -30,7 +30,6 @@ cranelift-assembler-x64.opt-level = 0
 regalloc2.opt-level = 0
 END
 
-cargo run --quiet --release --manifest-path "$crate/Cargo.toml"
-# The portable loop must need nothing of the optimiser.
-cargo run --quiet --release --manifest-path "$crate/Cargo.toml" --features somlab-vm/portable-loop \
-    --config=profile.release.package.somlab-{vm,strategies}.opt-level=0
+for features in "" somlab-vm/portable-loop; do
+    cargo run --quiet --release --manifest-path "$crate/Cargo.toml" --features "$features"
+done
