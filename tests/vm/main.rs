@@ -9,7 +9,6 @@ mod exhaustion;
 mod faults;
 mod fuzz;
 mod heap;
-mod layers;
 mod listener;
 mod mechanisms;
 mod native;

@@ -84,7 +84,7 @@ fn read(own: ModulePath, file: &Path, all: &mut BTreeMap<ModulePath, Module>) {
     let mut module = Module::default();
     module.scan(&own, fs::read_to_string(file).unwrap().parse().unwrap());
     for child in &module.children {
-        let place = Path::new("vm/src").join(own.join("/")).join(child);
+        let place = Path::new("src").join(own.join("/")).join(child);
         let files = [place.with_extension("rs"), place.join("mod.rs")];
         read(
             [&own[..], std::slice::from_ref(child)].concat(),
@@ -97,7 +97,7 @@ fn read(own: ModulePath, file: &Path, all: &mut BTreeMap<ModulePath, Module>) {
 
 fn modules() -> BTreeMap<ModulePath, Module> {
     let mut all = BTreeMap::new();
-    read(Vec::new(), Path::new("vm/src/lib.rs"), &mut all);
+    read(Vec::new(), Path::new("src/lib.rs"), &mut all);
     assert!(all.len() > 100);
     all
 }
